@@ -1,0 +1,1 @@
+"""Measurements beside peers. Run one from the checkout: `python -m benchmarks.NAME --data DIR`."""

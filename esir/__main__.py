@@ -1,0 +1,3 @@
+from esir.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Measures, error rates, significance and sweeps."""

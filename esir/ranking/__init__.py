@@ -1,0 +1,1 @@
+"""Weighting formulas, queries, feedback and fusion. Knows no engine."""

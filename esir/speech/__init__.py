@@ -1,0 +1,1 @@
+"""What is particular to recognised speech. Knows no engine."""
