@@ -1,0 +1,38 @@
+"""The audio and video files that transcripts belong to."""
+
+import os
+from pathlib import Path
+
+# In order of preference: browsers play the first ones.
+SUFFIXES = (
+    *(".mp4", ".m4v", ".webm", ".mp3", ".m4a", ".ogg", ".oga", ".opus", ".flac", ".wav", ".aac", ".ogv"),
+    *(".mov", ".mkv", ".avi", ".wma", ".wmv", ".aif", ".aiff", ".mpg", ".mpeg", ".amr", ".3gp", ".sph"),
+)
+
+
+def is_media(path: Path) -> bool:
+    """Whether this is an existing audio or video file, and no link to a file of another kind."""
+    try:
+        return (
+            path.suffix.lower() in SUFFIXES and path.is_file() and path.resolve().suffix.lower() in SUFFIXES
+        )
+    except (OSError, ValueError):
+        return False
+
+
+def without_suffix(name: str) -> str:
+    """`talk` for `talk.wav`, after which some recognisers name their output."""
+    stem, dot, suffix = name.rpartition(".")
+    return stem if stem and dot + suffix.lower() in SUFFIXES else name
+
+
+def beside(transcript: Path, stem: str) -> str | None:
+    """The media file with this stem, or with this stem less a tag, as in `talk.en` or `talk.transcript`."""
+    shorter, _, tag = stem.rpartition(".")
+    for name in (stem, shorter) if shorter and tag.replace("-", "").isalpha() else (stem,):
+        base = os.fspath(transcript.parent / name)
+        for suffix in SUFFIXES:
+            for candidate in (base + suffix, base + suffix.upper()):
+                if os.access(candidate, os.F_OK) and is_media(Path(candidate)):
+                    return candidate
+    return None

@@ -1,0 +1,55 @@
+"""Relevance judgments: TREC's `topic iteration document relevance`, BEIR's three columns, and SMART's."""
+
+import re
+from collections.abc import Iterator
+
+from esir.formats import columns
+from esir.formats.files import StrPath
+from esir.formats.source import Source
+from esir.records import Qrels
+
+_LAYOUT = "qrels have the columns: topic iteration document relevance (or: topic document relevance)"
+_GRADE = re.compile(r"([-+]?[0-9]{1,9})(?:[.,]0*)?")
+
+
+def read_qrels(path: StrPath) -> Qrels:
+    """A judgment may be repeated, but not contradicted."""
+    source = Source(path)
+    smart = _is_smart(source)
+    qrels: Qrels = {}
+    width = 0
+    for number, cells in _rows(source):
+        width = width or len(cells)
+        if len(cells) != width or width not in (3, 4):
+            raise source.error(f"{len(cells)} columns; {_LAYOUT}", number)
+        topic, document, grade = (cells[0], cells[1], "1") if smart else (cells[0], cells[-2], cells[-1])
+        if not (whole := _GRADE.fullmatch(grade)):
+            raise source.error(f"the relevance {grade!r} is not a whole number; {_LAYOUT}", number)
+        relevance = int(whole[1])
+        earlier = qrels.setdefault(topic, {}).setdefault(document, relevance)
+        if earlier != relevance:
+            problem = f"duplicate document {document} in topic {topic}: judged {earlier}, then {relevance}"
+            raise source.error(problem, number)
+    if not qrels:
+        raise source.error(f"no judgments; {_LAYOUT}")
+    return qrels
+
+
+def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
+    split, started = columns.splitter(source, 3), False
+    for number, line in source.lines():
+        cells = split(line)
+        if cells and not cells[0].startswith("#"):
+            started = started or not columns.is_heading(cells, slice(-1, max(3, len(cells))))
+            if started:
+                yield number, cells
+
+
+def _is_smart(source: Source) -> bool:
+    """SMART's collections list only the relevant documents, as `topic document 0 0`."""
+    second = set()
+    for _, cells in _rows(source):
+        if len(cells) != 4 or (cells[2] + cells[3]).strip("0."):
+            return False
+        second.add(cells[1])
+    return not second <= {"0", "Q0"}

@@ -1,0 +1,104 @@
+"""TREC runs: `topic Q0 document rank score tag`. The rank is ignored, as trec_eval ignores it."""
+
+from collections.abc import Iterator
+from itertools import chain
+from math import isfinite
+
+from esir.errors import UsageError
+from esir.formats import columns
+from esir.formats.files import StrPath, atomic
+from esir.formats.source import Source
+from esir.records import Ranked, Run
+
+_LAYOUT = "a run's columns are: topic Q0 document rank score tag"
+
+
+def read_run(path: StrPath) -> Run:
+    """Each topic's documents by falling score, then by falling id."""
+    source = Source(path)
+    split = columns.splitter(source, 5)
+    topics: dict[str, dict[str, float]] = {}
+    topic = None
+    scores: dict[str, float] = {}
+    for number, line in _body(source):
+        cells = split(line)
+        if not cells or cells[0] != topic:
+            if not cells or cells[0].startswith("#"):
+                continue
+            topic = cells[0]
+            scores = topics.setdefault(topic, {})
+        try:
+            score = float(cells[4])
+        except (IndexError, ValueError):
+            score = _odd_score(source, cells, number)
+        if score != score:
+            raise source.error("the score is not a number", number)
+        if cells[2] in scores:
+            raise source.error(f"duplicate document {cells[2]} in topic {topic}", number)
+        scores[cells[2]] = score
+    if not topics:
+        raise source.error(f"no results; {_LAYOUT}")
+    return {topic: _ranked(topics.pop(topic)) for topic in list(topics)}
+
+
+def run_tag(path: StrPath) -> str:
+    """The name that the run gives itself, or else its file's."""
+    source = Source(path)
+    split = columns.splitter(source, 5)
+    first = next((split(line) for _, line in _body(source)), [])
+    return first[5] if len(first) > 5 else source.stem
+
+
+def write_run(path: StrPath, run: Run, tag: str) -> None:
+    """Writes the rankings in the order given, with nine significant digits. Spaces in the tag become `_`."""
+    tag = ("_".join(tag.split()) or "esir").replace("%", "%%")
+    depth = max((len(ranked.ids) for ranked in run.values()), default=0)
+    # One `%` for a whole topic is several times faster than one a line.
+    tails = [f" Q0 %s {rank} %.9g {tag}\n" for rank in range(1, depth + 1)]
+    with atomic(path) as file:
+        for topic, (ids, scores) in run.items():
+            if not len(ids):
+                continue
+            _check(topic, Ranked(ids, scores))
+            values: list[str | float] = [""] * (2 * len(ids))
+            values[::2], values[1::2] = ids, scores
+            escaped = topic.replace("%", "%%")
+            file.write(((escaped + escaped.join(tails[: len(ids)])) % tuple(values)).encode())
+
+
+def _check(topic: str, ranked: Ranked) -> None:
+    joined = topic + "".join(ranked.ids)
+    if joined.split() != [joined] or not topic or not all(ranked.ids):
+        spaced = next(name for name in (topic, *ranked.ids) if name.split() != [name])
+        raise UsageError(f"the id {spaced!r} cannot go in a run file, whose columns are split at white space")
+    if topic.startswith("#"):
+        raise UsageError(f"the topic id {topic!r} would be a comment in a run file")
+    if not all(map(isfinite, ranked.scores)):
+        raise UsageError(f"topic {topic} has a score that is not a finite number")
+
+
+def _body(source: Source) -> Iterator[tuple[int, str]]:
+    """The lines from the first result on."""
+    split, lines = columns.splitter(source, 5), source.lines()
+    for number, line in lines:
+        cells = split(line)
+        if cells and not cells[0].startswith("#") and not columns.is_heading(cells, slice(3, 5)):
+            return chain([(number, line)], lines)
+    return lines
+
+
+def _odd_score(source: Source, cells: list[str], line: int) -> float:
+    if len(cells) < 5:
+        raise source.error(f"{len(cells)} columns; {_LAYOUT}", line)
+    whole, _, fraction = cells[4].partition(",")
+    try:
+        if len(fraction) != 3 or whole.strip("-0") == "":  # 1,234 could be either
+            return float(f"{whole}.{fraction}")
+    except ValueError:
+        pass
+    raise source.error(f"the score {cells[4]!r} is not a plain number, such as 12.5; {_LAYOUT}", line)
+
+
+def _ranked(scores: dict[str, float]) -> Ranked:
+    pairs = sorted(zip(scores.values(), scores, strict=True), reverse=True)
+    return Ranked([document for _, document in pairs], [score for score, _ in pairs])

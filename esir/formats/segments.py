@@ -1,0 +1,158 @@
+"""Segment JSON Lines, which `export` writes, and the documents of BEIR and Pyserini, which are like it."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from esir.formats import json_values, media, metadata, values, words
+from esir.formats.files import StrPath, atomic
+from esir.formats.readers import Document, Options
+from esir.formats.source import Source
+from esir.records import MetadataSheet, Recording, Segment, Word
+
+log = logging.getLogger(__name__)
+
+ID = ("id", "_id", "docid", "doc_id", "docno", "segment_id", "document_id", "pid")
+TEXT = ("text", "contents", "content", "body", "transcript", "passage")
+_OPTIONAL = tuple(field.name for field in fields(Segment))[2:]
+_WORD_KEYS = ("word", *Word._fields[1:])
+
+
+def to_json(segment: Segment) -> dict[str, Any]:
+    """The segment as JSON values, without its empty fields."""
+    record: dict[str, Any] = {"id": segment.id, "text": segment.text}
+    for name in _OPTIONAL:
+        if (value := getattr(segment, name)) is not None and value != ():
+            record[name] = list(value) if isinstance(value, tuple) else value
+    if segment.words:
+        record["words"] = [
+            {key: value for key, value in zip(_WORD_KEYS, word, strict=True) if value is not None}
+            for word in segment.words
+        ]
+    return record
+
+
+def from_json(record: Mapping[str, Any]) -> Segment:
+    """Raises ValueError for a record that is no segment."""
+    get = record.get
+    name = values.label(values.first(record, *ID), "the id")
+    if name is None:
+        raise ValueError('a segment has no "id"')
+    if record.keys().isdisjoint(TEXT):
+        raise ValueError(f'segment {name} has no "text"')
+    text = values.text(values.first(record, *TEXT), "the text")
+    if (title := get("title")) and isinstance(title, str) and not get("words") and not get("recording"):
+        text = f"{title}\n{text}".strip()
+    return Segment(
+        name,
+        text,
+        values.label(values.first(record, "recording", "recording_id"), "the recording"),
+        values.seconds(values.first(record, *words.START), "start"),
+        values.seconds(values.first(record, *words.END), "end"),
+        values.label(get("speaker"), "the speaker"),
+        values.texts(get("keywords"), "keywords") if "keywords" in record else (),
+        values.texts(get("auto_keywords"), "auto_keywords") if "auto_keywords" in record else (),
+        None if get("summary") is None else values.text(get("summary"), "the summary"),
+        _names(get("names")) if "names" in record else (),
+        _words(text, get("words")) if get("words") else (),
+        values.texts(get("alternatives"), "alternatives") if "alternatives" in record else (),
+        _entities(text, get("entities")) if get("entities") else (),
+    )
+
+
+def write_recordings(
+    path: StrPath, recordings: Iterable[Recording], sheet: MetadataSheet | None = None
+) -> None:
+    """Writes a segment a line. What is known of a recording rides on its first line, the rest on the last."""
+    rows = dict(sheet.recordings) if sheet else {}
+    with atomic(path) as file:
+        held = None
+        for recording in recordings:
+            for position, segment in enumerate(recording.segments):
+                if held:
+                    file.write(_line(held))
+                held = to_json(segment)
+                if position == 0:
+                    if own := metadata.to_json(recording.metadata):
+                        held["recording_metadata"] = own
+                    if recording.media:
+                        held["media"] = recording.media
+                    if recording.id in rows:
+                        held["sheet_rows"] = {recording.id: metadata.to_json(rows.pop(recording.id))}
+        if held:
+            if rows:
+                held.setdefault("sheet_rows", {}).update(
+                    {k: metadata.to_json(row) for k, row in rows.items()}
+                )
+            if sheet and sheet.variants:
+                held["sheet_variants"] = sheet.variants
+            file.write(_line(held))
+
+
+def recognises(source: Source) -> bool:
+    keys = {name.strip().lower() for name in json_values.first_record(source)}
+    # Some recognisers give their whole result, or each of its cues, an id.
+    is_result = keys & {"result", "segments", "utterances", "chunks", "seek", "audio_url", "transcription"}
+    return not is_result and not keys.isdisjoint(ID) and not keys.isdisjoint(TEXT)
+
+
+def read(source: Source, options: Options) -> Iterator[Document]:
+    for line, record in json_values.records(source):
+        try:
+            if "id" not in record or "text" not in record:
+                record = {name.strip().lower(): value for name, value in record.items()} | record
+            yield document(source, record, line)
+        except ValueError as error:
+            raise source.error(str(error), line) from error
+
+
+def document(source: Source, record: Mapping[str, Any], line: int | None) -> Document:
+    """A segment, with what rides on its line."""
+    own, sheet = record.get("recording_metadata"), None
+    if "sheet_rows" in record or "sheet_variants" in record:
+        rows = values.mapping(record.get("sheet_rows"), "sheet_rows")
+        variants = metadata.names_from_json(record.get("sheet_variants"))
+        sheet = MetadataSheet({name: metadata.from_json(row) for name, row in rows.items()}, variants)
+    played = _media(source, record["media"]) if record.get("media") else None
+    return Document(from_json(record), line, metadata.from_json(own) if own else None, played, sheet)
+
+
+def _line(record: dict[str, Any]) -> bytes:
+    return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _media(source: Source, written: object) -> str | None:
+    """The path will be served to a browser, so it must not name any other kind of file."""
+    if isinstance(written, str) and media.is_media(path := source.path.absolute().parent / Path(written)):
+        return str(path)
+    log.warning("%s: media %s is no audio or video file here; left out", source.path, values.brief(written))
+    return None
+
+
+def _names(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list):
+        return values.texts(value, "names")
+    return tuple(form for name in metadata.names_from_json(value) for form in name)
+
+
+def _words(text: str, value: object) -> tuple[Word, ...]:
+    if not isinstance(value, list):
+        return ()  # a count of words
+    pieces = []
+    for item in value:
+        if not isinstance(item, dict):
+            item = dict(zip(_WORD_KEYS, item if isinstance(item, list) else [item], strict=False))
+        pieces.append(words.from_json(item))
+    return tuple(words.align(text, pieces))
+
+
+def _entities(text: str, value: object) -> tuple[int, ...]:
+    if not isinstance(value, list) or not all(type(position) is int for position in value):
+        return ()  # other tools keep other things under this key
+    if not 0 <= min(value) <= max(value) < len(text.split()):
+        raise ValueError("entities must be positions among the text's words, counted from 0")
+    return tuple(value)
