@@ -69,7 +69,8 @@ class Differences:
         up = _Axis([0, *self.differences.values()], _HEIGHT - _BOTTOM, _TOP)
         pitch = across(1) - across(0)
         bars = "".join(
-            f'<rect class="{"gain" if value > 0 else "loss"}" x="{across(n):.2f}" y="{up(max(value, 0)):.1f}" '
+            f'<rect class="{"gain" if value > 0 else "loss"}" x="{across(n):.2f}" '
+            f'y="{up(max(value, 0)):.1f}" '
             f'width="{pitch - 1 if pitch > 4 else pitch + 0.3:.2f}" height="{abs(up(value) - up(0)):.1f}">'
             f"{_tip(f'{topic}: {value:+.4f}')}</rect>"
             for n, (topic, value) in enumerate(ordered)
@@ -112,7 +113,8 @@ class HeatMap:
         # The best cells come last, so that no neighbour covers their outline.
         for (row, column), value in sorted(cells.items(), key=lambda cell: cell[1]):
             parts.append(
-                f'<rect class="cell{" best" * (value == high)}" x="{left + size * column}" y="{top + size * row}" '
+                f'<rect class="cell{" best" * (value == high)}" '
+                f'x="{left + size * column}" y="{top + size * row}" '
                 f'width="{size}" height="{size}" fill="{_viridis((value - low) / (high - low or 1))}">'
                 f"{_tip(f'{self.rows[row]}, {self.columns[column]}: {value:.4f}')}</rect>"
             )

@@ -16,6 +16,7 @@ ALL_TREC = (
 SET = "runid num_q num_ret num_rel num_rel_ret utility set_P set_relative_P set_recall set_map set_F"
 NICKNAMES = {"official": OFFICIAL.split(), "all_trec": ALL_TREC.split(), "set": SET.split()}
 NAMES = NICKNAMES["all_trec"]
+SUMMARY_ONLY = ("runid", "num_q", "gm_map", "gm_bpref")
 
 _DEPTHS = (5, 10, 15, 20, 30, 100, 200, 500, 1000)
 RECALL_LEVELS = tuple(tenth / 10 for tenth in range(11))
@@ -61,8 +62,8 @@ class Measure:
                 name, parameters = _BY_LOWER_CASE[known], found[2] or ""
                 break
         else:
-            close = difflib.get_close_matches(text, [*NAMES, *NICKNAMES], n=1)
-            hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join([*NICKNAMES, *NAMES])}"
+            close = difflib.get_close_matches(text, NAMES, n=1)
+            hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(NAMES)}"
             raise UsageError(f"unknown measure {text!r}; {hint}")
         if parameters.isdecimal() and f"{name}_cut" in _RANKS:
             name += "_cut"
@@ -82,6 +83,11 @@ class Measure:
             return ()
         given = map(float, self.parameters.split(",")) if self.parameters else defaults
         return tuple(sorted(set(map(int, given) if self.name in _RANKS else given)))
+
+    @property
+    def explicit(self) -> str:
+        """The measure with its cut-offs written out, each once."""
+        return f"{self.name}.{','.join(map(str, self.cutoffs))}" if self.cutoffs else str(self)
 
     @property
     def labels(self) -> list[str]:
@@ -109,11 +115,17 @@ def parse_measures(texts: Iterable[str]) -> list[Measure]:
     return [chosen[name] for name in NAMES if name in chosen]
 
 
-def single_label(text: str) -> str:
-    """The printed name of a measure that gives one number for each topic: `P_10` for `P.10`."""
+def topic_labels(text: str) -> list[str]:
+    """The printed names of a measure that has a number for each topic: `P_5` and `P_10` for `P.5,10`."""
     measure = Measure.parse(text)
-    if measure.name in ("runid", "num_q", "relstring", "gm_map", "gm_bpref"):
+    if measure.name in (*SUMMARY_ONLY, "relstring"):
         raise UsageError(f"{measure} has no score for a single topic; use a measure such as map or P.10")
-    if len(measure.labels) > 1:
-        raise UsageError(f"{measure} is several measures; name one, such as {measure.labels[1]}")
-    return measure.labels[0]
+    return measure.labels
+
+
+def single_label(text: str) -> str:
+    """The same where only one number will do."""
+    first, *others = topic_labels(text)
+    if others:
+        raise UsageError(f"{text} is several measures; name one, such as {others[0]}")
+    return first

@@ -5,20 +5,23 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import TYPE_CHECKING
 
 # The extension itself: its Python wrapper imports NumPy and drops parameters such as `ndcg.1=3`.
 from pytrec_eval_ext import RelevanceEvaluator
 
 from esir.errors import UsageError
 from esir.evaluation.judged import OWN_MEASURES, JudgedRanking
-from esir.evaluation.measure_names import Measure, parse_measures, single_label
+from esir.evaluation.measure_names import SUMMARY_ONLY, Measure, parse_measures, single_label
 from esir.evaluation.overlap import align_topics
 from esir.records import Qrels, Run
+
+if TYPE_CHECKING:
+    from esir.evaluation.report import Report
 
 log = logging.getLogger(__name__)
 
 MAX_RELEVANCE = 10_000  # the library keeps an array as long as the highest grade
-_SUMMARY_ONLY = ("runid", "num_q", "gm_map", "gm_bpref")
 _NEED_EVERY_RANK = ("set_", "utility", "Rndcg")
 
 
@@ -55,6 +58,22 @@ class Evaluation:
         if summary:
             totals: dict[str, float | str] = {"runid": tag, **self.summary}
             yield from ((label, "all", totals[label]) for label in self.labels if label in totals)
+
+    def report(self, *, tag: str = "", topics: bool = False, summary: bool = True) -> "Report":
+        """The same rows as a table, and the P-R curve if its points were computed."""
+        from esir.evaluation.charts import Curves
+        from esir.evaluation.report import Report
+        from esir.evaluation.tables import Table
+
+        rows = list(self.rows(tag=tag, topics=topics, summary=summary))
+        table = Table(f"Measures on {len(self.topics):,} topics", ["measure", "topic", "value"], rows)
+        curve = [
+            (float(recall), precision)
+            for label, precision in self.summary.items()
+            if (recall := label.removeprefix("iprec_at_recall_")) != label
+        ]
+        charts = [Curves("Interpolated precision and recall", {tag: curve})] if curve else []
+        return Report(tag or "Evaluation", [*charts, table])
 
 
 def trec_lines(rows: Iterable[tuple[str, str, float | str]]) -> str:
@@ -112,7 +131,7 @@ def evaluate(
         elif label != "runid":
             column: list[float] = list(map(int if label.startswith("num_") else float, columns[label]))
             summary[label] = _summarise(label, column)
-            if label not in _SUMMARY_ONLY:
+            if label not in SUMMARY_ONLY:
                 values[label] = column
     return Evaluation(summary, topics, values, relstrings, overlap.missing, labels)
 
@@ -160,7 +179,7 @@ def _library_columns(
     ranked = cache(lambda length: dict(zip(names, range(length, 0, -1), strict=False)))
     evaluator = RelevanceEvaluator(
         {str(n): _judgments(ranking, names) for n, ranking in enumerate(rankings)},
-        {f"{m.name}.{','.join(map(str, m.cutoffs))}" if m.cutoffs else str(m) for m in wanted},
+        {measure.explicit for measure in wanted},
         level,
     )
     results = evaluator.evaluate({str(n): ranked(length) for n, length in enumerate(lengths)})
