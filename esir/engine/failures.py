@@ -42,7 +42,9 @@ def _root(error: Any) -> Any:
     # A shard's failure comes first: root_cause stops at "script_exception: runtime error".
     for key in ("error", "failed_shards", "failures", "caused_by", "root_cause"):
         if inner := error.get(key):
-            return _root(inner[0] if isinstance(inner, list) else inner)
+            deeper = _root(inner[0] if isinstance(inner, list) else inner)
+            wordless = isinstance(deeper, dict) and not deeper.get("reason")
+            return error if wordless and error.get("reason") else deeper
     return _root(error["reason"]) if isinstance(error.get("reason"), dict) else error
 
 

@@ -6,6 +6,8 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -92,8 +94,6 @@ def _install(target: Programs) -> None:
 
 
 def _download(prefix: Path, downloads: Path) -> None:
-    from concurrent.futures import ThreadPoolExecutor
-
     import rattler
 
     async def fetch() -> None:
@@ -106,10 +106,18 @@ def _download(prefix: Path, downloads: Path) -> None:
         await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=True)
 
     try:
-        # A thread of its own, since a notebook's already runs an event loop.
-        ThreadPoolExecutor(1).submit(asyncio.run, fetch()).result()
+        _run(fetch())
     except Exception as error:  # rattler's errors share no base class
         raise EngineUnavailable(
             f"could not install the local engine from conda-forge ({' '.join(str(error).split())}); "
             "check the network and free disk space, or set ESIR_URL to a cluster"
         ) from None
+
+
+def _run(work: Coroutine[None, None, None]) -> None:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return asyncio.run(work)
+    with ThreadPoolExecutor(1) as thread:  # a notebook's own thread is taken by its event loop
+        return thread.submit(asyncio.run, work).result()

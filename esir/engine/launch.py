@@ -7,6 +7,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from esir.engine import account
 from esir.engine.address import Address
 from esir.engine.client import Engine
 from esir.engine.install import Programs, programs
-from esir.engine.node import Node, bound_port, log_file, ports_file, signature
+from esir.engine.node import Node, log_file, ports_file, signature
 from esir.errors import EngineUnavailable, UsageError
 
 SETTINGS: dict[str, Any] = {
@@ -27,6 +28,7 @@ SETTINGS: dict[str, Any] = {
     # Alone, on loopback, on ports that the system finds free.
     "discovery.type": "single-node",
     "network.host": "127.0.0.1",
+    "http.port": 0,
     "transport.port": 0,
     # CORS with no origin allowed turns away whatever a page of another site sends.
     "http.cors.enabled": True,
@@ -48,7 +50,6 @@ _JVM_OPTIONS = (
     "-XX:+UseCompactObjectHeaders",
     "-XX:+ExitOnOutOfMemoryError",
     "-XX:-UsePerfData",
-    "-Xss1m",
     "--enable-native-access=ALL-UNNAMED",
     "--sun-misc-unsafe-memory-access=allow",
     "-Djava.awt.headless=true",
@@ -136,12 +137,7 @@ def heap_size(wanted: str | None = None) -> int:
 
 
 def _prepare(folder: Path, settings: Mapping[str, Any]) -> None:
-    last_port = bound_port(folder)
-    own = {
-        "path.data": [str(folder / "data")],
-        "path.logs": str(folder / "logs"),
-        "http.port": f"{last_port},0" if last_port else 0,  # the same URL as last time, unless it is taken
-    }
+    own = {"path.data": [str(folder / "data")], "path.logs": str(folder / "logs")}
     chosen = {name: value for name, value in {**SETTINGS, **own, **settings}.items() if value is not None}
     account.admit(folder)
     ports_file(folder).unlink(missing_ok=True)
@@ -175,17 +171,18 @@ def _command(installed: Programs, folder: Path, heap_mb: int) -> list[str]:
 
 
 def _has_recovered(node: Node) -> bool:
-    """Not a wait for yellow: one damaged index must not keep the user from the others, or from deleting it."""
-    engine = Engine(Address(node.url))
-    try:
-        health = engine.request("GET", "/_cluster/health", wait_for_events="languid")
-        # Until its state is read from disk, a node is red and seems to have no shards.
-        loaded = health["status"] != "red" or health["unassigned_shards"]
-        return bool(loaded and not health["initializing_shards"] and not health["number_of_in_flight_fetch"])
-    except EngineUnavailable:
-        return False
-    finally:
-        engine.close()
+    with closing(Engine(Address(node.url))) as engine:
+        try:
+            if engine.request(
+                "GET", "/_cluster/health", wait_for_status="yellow", timeout="3s", allow=(408,)
+            ):
+                return True
+            health = engine.request("GET", "/_cluster/health", wait_for_events="languid")
+        except EngineUnavailable:
+            return False
+    # A damaged index stays red, and must not keep the user from the others, or from deleting it.
+    opening = health["initializing_shards"] or health["number_of_in_flight_fetch"]
+    return bool(health["unassigned_shards"] and not opening)
 
 
 def _last_words(folder: Path) -> str:

@@ -87,7 +87,8 @@ class LocalEngine:
             if self._link.exists():
                 return
             raise EngineUnavailable(
-                f"{self._link} points to {self.folder}, which is gone; restore it, or delete the link to start empty"
+                f"{self._link} points to {self.folder}, which is gone; "
+                "restore that folder, or delete the link to start with no collections"
             )
         if account.can_enter(self._home):
             return

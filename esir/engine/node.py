@@ -27,7 +27,11 @@ class Node:
 
     @property
     def port(self) -> int | None:
-        return bound_port(self.folder)
+        """The HTTP port, which the node itself writes down once it listens."""
+        try:
+            return int(ports_file(self.folder).read_text().split()[0].rpartition(":")[2])
+        except (OSError, ValueError, IndexError):
+            return None
 
     @property
     def url(self) -> str:
@@ -63,11 +67,3 @@ def ports_file(folder: Path) -> Path:
 
 def log_file(folder: Path) -> Path:
     return folder / "engine.log"
-
-
-def bound_port(folder: Path) -> int | None:
-    """The HTTP port, which the node itself writes down once it listens."""
-    try:
-        return int(ports_file(folder).read_text().split()[0].rpartition(":")[2])
-    except (OSError, ValueError, IndexError):
-        return None
