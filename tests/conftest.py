@@ -1,4 +1,6 @@
+import json
 import os
+import secrets
 import subprocess
 import sys
 from pathlib import Path
@@ -36,3 +38,54 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def engine():
+    """The cluster at ESIR_URL, or the local engine, which is left as it was found."""
+    from esir.engine.client import connect
+    from esir.engine.local import LocalEngine
+
+    ours = not os.environ.get("ESIR_URL") and LocalEngine().find() is None
+    yield connect()
+    if ours:
+        LocalEngine().stop()
+
+
+def _collections(engine):
+    from esir import Collection
+
+    made = []
+
+    def make():
+        made.append(Collection(f"test-{secrets.token_hex(5)}", engine))
+        return made[-1]
+
+    yield make
+    for collection in made:
+        if collection.exists():
+            collection.delete()
+
+
+@pytest.fixture
+def new_collection(engine):
+    """Makes empty collections with names of their own, and deletes them after the test."""
+    yield from _collections(engine)
+
+
+@pytest.fixture(scope="module")
+def module_collection(engine):
+    """As `new_collection`, for collections that a module's tests share."""
+    yield from _collections(engine)
+
+
+@pytest.fixture(scope="session")
+def jsonl(tmp_path_factory):
+    """Writes records to a new JSON Lines file."""
+
+    def write(records, name="segments.jsonl"):
+        path = tmp_path_factory.mktemp("jsonl") / name
+        path.write_text("".join(json.dumps(record) + "\n" for record in records), "utf-8")
+        return path
+
+    return write

@@ -49,9 +49,13 @@ def pronounce(word: str) -> tuple[str, ...]:
     )
 
 
+def phones_by_word(token: str) -> list[tuple[str, ...]]:
+    """The phones of each word that a written token is read as."""
+    # A spelled letter a is not the article; the dictionary lists letters with a full stop.
+    stop = "." if re.fullmatch(r"(?:[Aa]\.|(?:[A-Za-z][._]){2,})\W*", token) else ""
+    return [said for word in spoken(token) if (said := pronounce(word + stop))]
+
+
 def phones(token: str) -> tuple[str, ...]:
     """The phones of a written token, with its numbers and signs read out."""
-    if re.fullmatch(r"(?:[Aa]\.|(?:[A-Za-z][._]){2,})\W*", token):
-        # A spelled letter a is not the article.
-        return tuple(phone for letter in spoken(token) for phone in pronounce(f"{letter}."))
-    return tuple(phone for word in spoken(token) for phone in pronounce(word))
+    return tuple(phone for word in phones_by_word(token) for phone in word)

@@ -1,0 +1,106 @@
+"""One writer at a time for each collection, on whichever machine it runs."""
+
+import contextlib
+import logging
+import os
+import socket
+import threading
+import time
+from typing import Any
+
+import psutil
+
+from esir.engine.aliases import Aliases
+from esir.engine.ledger import Ledger
+from esir.errors import EngineError
+
+log = logging.getLogger(__name__)
+
+_HEARTBEAT = 5.0
+_SILENCE = 60.0
+"""A holder not heard from for so long is taken for dead."""
+
+
+class Lock:
+    """A document in the ledger, rewritten every few seconds to show that its holder lives."""
+
+    def __init__(self, aliases: Aliases) -> None:
+        self._aliases, self._engine = aliases, aliases.engine
+        self._path = f"/{aliases.ledger}/_doc/lock"
+        self._holder = {"host": socket.gethostname(), "pid": os.getpid(), "boot": _boot()}
+        self._version: dict[str, int] = {}
+        self._renewing, self._released = threading.Lock(), threading.Event()
+
+    def acquire(self) -> None:
+        seen: dict[str, int] = {}
+        since = 0.0
+        while True:
+            Ledger(self._aliases).ensure()
+            if self._write(op_type="create"):
+                break
+            if held := self._engine.request("GET", self._path, allow=(404,)):
+                holder = held["_source"]
+                if _version(held) != seen:
+                    since = time.monotonic()
+                if (self._is_dead(holder) or time.monotonic() - since > _SILENCE) and self._write(
+                    **_version(held)
+                ):
+                    break
+                if not seen:
+                    log.info(
+                        "Waiting for process %s on %s, which is changing %s.",
+                        *(holder["pid"], holder["host"], self._aliases.collection),
+                    )
+                seen = _version(held)
+            time.sleep(0.25)
+        threading.Thread(target=self._beat, daemon=True).start()
+
+    def confirm(self) -> None:
+        """Raises unless the lock is still this writer's."""
+        with self._renewing:
+            if self._released.is_set() or self._write(**self._version):
+                return
+            # A renewal whose answer was lost still counts.
+            held = self._engine.request("GET", self._path, allow=(404,))
+            if not held or held["_source"] != self._holder | {"object": id(self)}:
+                raise EngineError(
+                    f"another writer took over {self._aliases.collection} while this one was stalled; "
+                    "run the command again"
+                )
+            self._version = _version(held)
+
+    def release(self) -> None:
+        with self._renewing, contextlib.suppress(EngineError):
+            self._released.set()
+            self._engine.request("DELETE", self._path, allow=(404, 409), **self._version)
+
+    def _beat(self) -> None:
+        while not self._released.wait(_HEARTBEAT):
+            with contextlib.suppress(EngineError):
+                self.confirm()
+
+    def _write(self, **condition: Any) -> bool:
+        holder = self._holder | {"object": id(self)}
+        answer = self._engine.request(
+            "PUT", self._path, holder, allow=(404, 409), require_alias="true", **condition
+        )
+        if answer:
+            self._version = _version(answer)
+        return bool(answer)
+
+    def _is_dead(self, holder: dict[str, Any]) -> bool:
+        if (holder["host"], holder["boot"]) != (self._holder["host"], self._holder["boot"]):
+            return False
+        try:
+            return bool(psutil.Process(holder["pid"]).status() == psutil.STATUS_ZOMBIE)
+        except psutil.NoSuchProcess:
+            return True
+
+
+def _version(answer: dict[str, Any]) -> dict[str, int]:
+    return {"if_seq_no": answer["_seq_no"], "if_primary_term": answer["_primary_term"]}
+
+
+def _boot() -> int:
+    """Tells apart machines and containers that share a host name: when their first process began."""
+    return round(psutil.Process(psutil.pids()[0]).create_time())

@@ -1,0 +1,192 @@
+"""Changes to a collection, each of which happens whole or not at all.
+
+New documents are written where the alias does not show them: in a new index, or past the serial
+number at which its filter stops. Moving the alias shows them and hides the ones they replace.
+Whatever an interrupted change leaves hidden, the next writer deletes.
+"""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from types import TracebackType
+from typing import Self
+
+import numpy as np
+import orjson
+
+from esir.engine import batches
+from esir.engine.aliases import Aliases, Head
+from esir.engine.analysis import Analyzer, value_of
+from esir.engine.batches import Json
+from esir.engine.cache import Cache
+from esir.engine.catalogue import Catalogue, Settings, Summary
+from esir.engine.ledger import Ledger
+from esir.engine.lock import Lock
+from esir.engine.mapping import index_body
+from esir.engine.revision import Revision, check_format
+from esir.errors import EngineError, UsageError
+from esir.ranking.counts import BATCH, Tally
+from esir.records import Name
+
+
+class Writer:
+    """Holds a collection's lock, and clears away what is not part of the collection before and after."""
+
+    def __init__(self, aliases: Aliases) -> None:
+        self.aliases, self.engine = aliases, aliases.engine
+        self.ledger, self.lock = Ledger(aliases), Lock(aliases)
+
+    def __enter__(self) -> Self:
+        if head := self.aliases.head():
+            check_format(self.aliases, head)
+        self.lock.acquire()
+        try:
+            self.head = self._tidy()
+        except BaseException:
+            self.lock.release()
+            raise
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        try:
+            # After a failure the first error is the one to report; the next writer will tidy.
+            with contextlib.suppress(EngineError) if error else contextlib.nullcontext():
+                self.lock.confirm()
+                head = self._tidy()
+                if head is None:
+                    self.engine.request("DELETE", f"/{self.ledger.index}")
+                elif self.head:
+                    self.ledger.keep_only(head.revision)
+                Cache(self.aliases).clear(but=head.revision if head else None)
+        finally:
+            self.lock.release()
+
+    def delete(self) -> None:
+        if self.head:
+            self.engine.request("DELETE", f"/{self.head.backing}")
+
+    def build(self, settings: Settings, lexicon: Sequence[str]) -> "Change":
+        """A change that starts from nothing, in a new index."""
+        index = self.aliases.new_index()
+        body = index_body(self.aliases.collection, settings.fields, settings.shards, lexicon)
+        self.engine.request("PUT", f"/{index}", body, wait_for_active_shards=1)
+        return Change(self, index, settings, None)
+
+    def amend(self, base: Revision) -> "Change":
+        """A change to the index that there is."""
+        self.aliases.move(base.head, base.head._replace(visible=_visible(base.summary.serials, [])))
+        return Change(self, base.head.backing, base.summary.settings, base)
+
+    def _tidy(self) -> Head | None:
+        head = self.aliases.head()
+        if head and head.visible:
+            batches.purge(self.engine, head.backing, {"bool": {"must_not": head.visible}})
+            self.aliases.move(head, head := head._replace(visible=None))
+        for index in self.aliases.own_indices():
+            if index not in (self.ledger.index, head and head.backing):
+                self.engine.request("DELETE", f"/{index}", allow=(404,))
+        return head
+
+
+class Change:
+    """Segments retired and then added, with the term statistics kept in step."""
+
+    def __init__(self, writer: Writer, index: str, settings: Settings, base: Revision | None) -> None:
+        self._writer, self._engine, self._index = writer, writer.engine, index
+        self._settings, self._base = settings, base
+        self._analyzer = base.analyzer if base else Analyzer(self._engine, index)
+        self._tallies = {field: Tally(base.table(field) if base else None) for field in settings.fields}
+        self._retired: set[int] = set()
+        self.serials = base.summary.serials if base else 0
+        """The serial number that the next segment gets."""
+
+    def retire(self, serials: Iterable[int]) -> None:
+        self._retired = set(serials)
+        if self._base and self._retired:
+            for page in self._base.pages(self._settings.fields, batches.any_of("serial", self._retired)):
+                for field, tally in self._tallies.items():
+                    tally.add(self._analyzer.counts(field, [value_of(source, field) for source in page]), -1)
+
+    def add(self, sources: Iterable[Json]) -> None:
+        def send(actions: list[bytes]) -> None:
+            batches.bulk(self._engine, self._index, actions)
+
+        for _ in batches.pipelined(send, batches.requests(self._actions(iter(sources)), BATCH)):
+            pass
+
+    def commit(self, catalogue: Catalogue, variants: tuple[Name, ...]) -> None:
+        writer, entries = self._writer, catalogue.entries.values()
+        visible = _visible(self.serials, sorted(self._retired))
+        head = Head(
+            self._index, writer.head.number + 1 if writer.head else 1, visible if self._retired else None
+        )
+        tables = {field: tally.table() for field, tally in self._tallies.items()}
+        summary = Summary(
+            self._settings,
+            segments=sum(entry.segments for entry in entries),
+            recordings=len(entries),
+            seconds=sum(entry.seconds for entry in entries),
+            serials=self.serials,
+            tokens={field: int(table[2].sum()) for field, table in tables.items()},
+            variants=variants,
+        )
+        writer.lock.confirm()
+        writer.ledger.write(
+            head.revision,
+            {"summary": orjson.dumps(summary), "catalogue": orjson.dumps(catalogue)}
+            | {f"terms.{field}": table.astype("<i8").tobytes() for field, table in tables.items()},
+        )
+        batches.refresh(self._engine, self._index)
+        if (found := batches.count(self._engine, self._index, visible)) != summary.segments:
+            raise EngineError(
+                f"{self._index} holds {found:,} segments where {summary.segments:,} belong, so nothing was "
+                "changed; run the command again, or with --replace if something else writes to the index"
+            )
+        writer.lock.confirm()
+        writer.aliases.move(writer.head, head)
+
+    def _actions(self, sources: Iterator[Json]) -> Iterator[bytes]:
+        def numbered() -> Iterator[Json]:
+            for source in sources:
+                source |= {"serial": self.serials, "stats": {}}
+                self.serials += 1
+                yield source
+
+        stream = numbered()
+        while batch := list(islice(stream, BATCH)):
+            for field, tally in self._tallies.items():
+                counts = self._analyzer.counts(field, [value_of(source, field) for source in batch])
+                tally.add(counts)
+                measures = counts.measures()
+                columns = (
+                    list(column.astype(np.float32)) if column.dtype == float else column.tolist()
+                    for column in measures.values()
+                )
+                for source, row in zip(batch, zip(*columns, strict=True), strict=True):
+                    if row[0]:
+                        source["stats"][field] = dict(zip(measures, row, strict=True))
+            replaced = self._replaced([source["id"] for source in batch])
+            for source in batch:
+                # The old document must outlive the writing of the new, so the two need different keys.
+                key = f"{source['id']}@{source['serial']}" if source["id"] in replaced else source["id"]
+                yield batches.action("index", key, source)
+
+    def _replaced(self, ids: list[str]) -> set[str]:
+        """Those of these ids that retired segments have. No other segment may have one."""
+        pages = self._base.pages(("id", "recording"), batches.any_of("id", ids)) if self._base else ()
+        holders = [source for page in pages for source in page]
+        for holder in holders:
+            if holder["serial"] not in self._retired:
+                owner = holder.get("recording", holder["id"])
+                raise UsageError(
+                    f"duplicate id {holder['id']}: the collection has it already, in {owner}; "
+                    f"change the id, or first run `esir remove {owner}`"
+                )
+        return {holder["id"] for holder in holders}
+
+
+def _visible(serials: int, retired: list[int]) -> Json:
+    hidden = {"must_not": batches.any_of("serial", retired)} if retired else {}
+    return {"bool": {"filter": {"range": {"serial": {"lt": serials}}}, **hidden}}
