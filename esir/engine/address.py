@@ -50,7 +50,7 @@ class Address:
 
 def _plain_url(scheme: str, place: str) -> str:
     if scheme not in ("http", "https") or not re.fullmatch(
-        r"([\w.-]+|\[[\w:.]+\])(:\d+)?(/[^\s?#]*)?", place
+        r"((?:[\w-]{1,63}\.)*[\w-]{1,63}\.?|\[[\w:.]+\])(:\d+)?(/[^\s?#]*)?", place
     ):
         raise UsageError(_MALFORMED)
     try:

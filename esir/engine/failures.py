@@ -1,10 +1,12 @@
 """What went wrong with a request, as a cause and a cure."""
 
 from collections.abc import Callable
+from ssl import SSLCertVerificationError
 from typing import Any
 
 from elasticsearch import ConnectionTimeout, SSLError
 from urllib3.exceptions import NameResolutionError, NewConnectionError
+from urllib3.util.ssl_match_hostname import CertificateError
 
 _LONGEST = 600  # characters of a server's words that we repeat
 
@@ -63,7 +65,9 @@ def no_answer(error: BaseException, url: str, timeout: float, local: bool) -> st
     if local:
         return "the local engine stopped; run the command again, and see `esir engine status` if it recurs"
     if isinstance(error, SSLError):
-        if detail := getattr(cause.args[0], "verify_message", None):
+        problem = cause.args[0] if cause.args else cause
+        if isinstance(problem, SSLCertVerificationError | CertificateError):
+            detail = getattr(problem, "verify_message", None) or str(problem)
             return (
                 f"the TLS certificate of {url} was not accepted ({detail.rstrip('.')}); set ESIR_CA_CERTS "
                 "to the cluster's CA certificate, and use a host name that the certificate lists"

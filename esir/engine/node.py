@@ -47,13 +47,18 @@ class Node:
 
     def stop(self, *, kill: bool = False) -> None:
         """Asks the node to end, and kills it if it does not, or at once with `kill`."""
-        for end in (psutil.Process.kill,) if kill else (psutil.Process.terminate, psutil.Process.kill):
-            if self.is_alive():
-                with suppress(psutil.NoSuchProcess):
-                    end(psutil.Process(self.pid))
-            deadline = time.monotonic() + _GRACE_SECONDS
-            while self.is_alive() and time.monotonic() < deadline:
-                time.sleep(0.05)
+        if not self.is_alive():
+            return
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(self.pid)
+            for end in (process.kill,) if kill else (process.terminate, process.kill):
+                end()
+                deadline = time.monotonic() + _GRACE_SECONDS
+                while time.monotonic() < deadline:
+                    # A zombie's other threads may still hold the port and the data's lock.
+                    if process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1:
+                        return
+                    time.sleep(0.05)
 
 
 def signature(folder: Path) -> str:

@@ -39,6 +39,9 @@ class _Bridge(Urllib3HttpNode):
         response.meta.headers.pop("warning", None)
         return response
 
+    def _log_request(self, *args: Any, **kwargs: Any) -> None:
+        """Keeps bodies out of debug logs: they hold transcripts, and a server may echo a credential."""
+
 
 class _Bytes(Serializer):
     """Leaves bodies alone, so that a proxy's HTML error page keeps its status."""
