@@ -60,10 +60,10 @@ class Assessment:
         return self.content.unfiltered if self.threshold is None else self.content.at(self.threshold)
 
     def curve(self) -> list[tuple[float, Filtering]]:
-        """(K, its effect), until most good words are lost. Without a detector, thresholds stand for K."""
+        """(K, its effect), until half the good words are lost. Without a detector, thresholds stand for K."""
         if not self.detector:
             return [(point.threshold, point) for point in self.content.curve(_STEPS)]
-        last = next((k for k in (200, 400, 1000) if self._at(k).lost >= 0.6), 2000)
+        last = next((k for k in (200, 400, 1000) if self._at(k).lost >= 0.5), 2000)
         return [(k, self._at(k)) for k in range(0, last + 1, last // _STEPS)]
 
     def summary(self) -> Table:

@@ -93,7 +93,7 @@ class HeatMap:
 
     def draw(self) -> Drawing:
         cells = {
-            (row, column): value
+            (row, column): float(value)
             for row, values in enumerate(self.values)
             for column, value in enumerate(values)
             if value is not None and math.isfinite(value)

@@ -64,7 +64,7 @@ def test_page_is_self_contained_and_text_stays_text():
     charts = [
         Curves(HOSTILE, {HOSTILE: [(0, 1), (1, math.nan)]}),
         Differences(HOSTILE, {HOSTILE: 0.5}),
-        HeatMap(HOSTILE, [HOSTILE], [HOSTILE], [[1]]),
+        HeatMap(HOSTILE, [HOSTILE], [HOSTILE], np.ones((1, 1))),
     ]
     report = Report(HOSTILE, [TABLE, *charts], [HOSTILE])
     page = report.to_html()
