@@ -12,7 +12,7 @@ def splitter(source: Source, at_least: int) -> Callable[[str], list[str]]:
     for separator in "\t;,":
         saved = [line for line in sample if line.count(separator) >= at_least - 1]
         if 2 * len(saved) > len(sample) and (separator != "\t" or '"' in source.head):
-            return lambda line: _cells(line, separator)  # noqa: B023
+            return lambda line: _cells(line, separator)
     return str.split
 
 

@@ -1,5 +1,6 @@
 """JSON as tools write it: one value, an array, a value a line, or values one after another."""
 
+import gc
 import json
 import re
 from collections.abc import Iterator
@@ -40,7 +41,7 @@ def records(source: Source) -> Iterator[tuple[int | None, dict[str, Any]]]:
 
 
 def values(source: Source) -> Iterator[tuple[int | None, Any]]:
-    if source in _parsed or not _is_lines(source):
+    if source in _parsed or not is_lines(source):
         if source not in _parsed:
             _parsed[source] = _parse(source, source.text, None)
         yield from _parsed[source]
@@ -50,7 +51,7 @@ def values(source: Source) -> Iterator[tuple[int | None, Any]]:
             yield from _parse(source, line, number)
 
 
-def _is_lines(source: Source) -> bool:
+def is_lines(source: Source) -> bool:
     """Whether the first object ends on its line, and another follows."""
     if not source.head.startswith("{"):
         return False
@@ -65,7 +66,7 @@ def _parse(source: Source, text: str, line: int | None) -> list[tuple[int | None
         found = [(line, orjson.loads(text))]
     except orjson.JSONDecodeError:
         found = list(_parse_leniently(source, text, line or 1))
-    if text.count("[") + text.count("{") > limits.NESTING and _is_deep([value for _, value in found]):
+    if len(text) > 2 * limits.NESTING and _is_deep([value for _, value in found]):
         raise source.error(_TOO_DEEP, line)
     return found
 
@@ -92,14 +93,8 @@ def _parse_leniently(source: Source, text: str, line: int) -> Iterator[tuple[int
 
 
 def _is_deep(level: list[Any]) -> bool:
-    for _ in range(limits.NESTING):
-        level = [
-            child
-            for parent in level
-            if isinstance(parent, dict | list)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if type(child) in (dict, list)
-        ]
+    for _ in range(limits.NESTING + 1):
         if not level:
             return False
-    return True
+        level = gc.get_referents(*level)  # the members of lists and objects, without a loop in Python
+    return bool(level)

@@ -1,10 +1,9 @@
 """What a format's reader is given, and what it yields: documents, or transcripts still to be cut."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from esir.formats.source import Source
 from esir.records import Metadata, MetadataSheet, Segment, Word
 
 
@@ -30,6 +29,8 @@ class Alternative(NamedTuple):
     text: str
     time: float | None
     weight: float = 1.0
+    cue: int = 0
+    """Where it belongs if it has no time."""
 
 
 class Point(NamedTuple):
@@ -56,12 +57,8 @@ class Transcript:
 
 
 class Stray(Exception):
-    """The file holds something else than transcripts; the argument says what."""
+    """The file is no transcript. `warn`: its owner may well think that it is one."""
 
-
-class Format(Protocol):
-    """A module that reads one format."""
-
-    def recognises(self, source: Source) -> bool: ...
-
-    def read(self, source: Source, options: Options) -> Iterator[Document] | Iterator[Transcript]: ...
+    def __init__(self, kind: str, *, warn: bool = False) -> None:
+        super().__init__(kind)
+        self.warn = warn

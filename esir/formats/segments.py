@@ -1,6 +1,7 @@
 """Segment JSON Lines, which `export` writes, and the documents of BEIR and Pyserini, which are like it."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 
 ID = ("id", "_id", "docid", "doc_id", "docno", "segment_id", "document_id", "pid")
 TEXT = ("text", "contents", "content", "body", "transcript", "passage")
+_OPENS_WITH_ID = re.compile(rf'(?is)\A(?:(?!"(?:segments|results)").)*?"\s*(?:{"|".join(ID)})\s*"\s*:')
 _OPTIONAL = tuple(field.name for field in fields(Segment))[2:]
 _WORD_KEYS = ("word", *Word._fields[1:])
 
@@ -94,6 +96,12 @@ def write_recordings(
 
 
 def recognises(source: Source) -> bool:
+    if (
+        source.head.startswith("{")
+        and not json_values.is_lines(source)
+        and not _OPENS_WITH_ID.search(source.head)
+    ):
+        return False  # spares a parse of every unchanged transcript
     keys = {name.strip().lower() for name in json_values.first_record(source)}
     # Some recognisers give their whole result, or each of its cues, an id.
     is_result = keys & {"result", "segments", "utterances", "chunks", "seek", "audio_url", "transcription"}
@@ -142,12 +150,13 @@ def _names(value: object) -> tuple[str, ...]:
 def _words(text: str, value: object) -> tuple[Word, ...]:
     if not isinstance(value, list):
         return ()  # a count of words
-    pieces = []
-    for item in value:
-        if not isinstance(item, dict):
-            item = dict(zip(_WORD_KEYS, item if isinstance(item, list) else [item], strict=False))
-        pieces.append(words.from_json(item))
-    return tuple(words.align(text, pieces))
+    records = [
+        item
+        if isinstance(item, dict)
+        else dict(zip(_WORD_KEYS, item if isinstance(item, list) else [item], strict=False))
+        for item in value
+    ]
+    return tuple(words.align(text, words.from_json(records)))
 
 
 def _entities(text: str, value: object) -> tuple[int, ...]:

@@ -5,18 +5,21 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
-from itertools import groupby, islice
+from itertools import groupby, islice, starmap
 from operator import attrgetter, itemgetter
 from typing import Any
 
 from esir.errors import EsirError, InputError
+from esir.formats import words
 from esir.formats.readers import Document
-from esir.records import Metadata, Recording, Segment, Word
+from esir.records import Metadata, Recording, Segment
 
 _SCHEMA = """
-CREATE TABLE files (path BLOB);
+CREATE TABLE files (path TEXT);
 CREATE TABLE recordings (id TEXT UNIQUE, file INTEGER, whole INTEGER);
-CREATE TABLE parts (recording INTEGER, data BLOB);
+CREATE TABLE parts (recording INTEGER, data BLOB, words INTEGER);
+CREATE TABLE words (data BLOB);
+CREATE TABLE drafts (data BLOB, words INTEGER);
 CREATE INDEX parts_in_order ON parts (recording);
 CREATE TABLE segments (id TEXT PRIMARY KEY, file INTEGER, line INTEGER) WITHOUT ROWID;
 """
@@ -39,11 +42,11 @@ class Spool:
 
     def __iter__(self) -> Iterator[Recording]:
         rows = self._database.execute(
-            "SELECT id, data FROM parts JOIN recordings ON recordings.rowid = recording "
+            "SELECT recording, parts.data, words.data FROM parts LEFT JOIN words ON words.rowid = parts.words "
             "ORDER BY recording, parts.rowid"
         )
         for _, parts in groupby(rows, itemgetter(0)):
-            yield _joined([unpack(data) for _, data in parts])
+            yield _joined([_unpack(data, columns) for _, data, columns in parts])
 
     def add_documents(self, path: str, documents: Iterable[Document]) -> None:
         """Adds all of a file's documents, or raises and adds none."""
@@ -53,26 +56,57 @@ class Spool:
                     metadata = _sum(found.metadata for found in part if found.metadata)
                     media = next((found.media for found in part if found.media), None)
                     segments = tuple(found.segment for found in part)
-                    recording = Recording(name, segments, metadata, path, media)
-                    self._add(file, recording, [found.line for found in part], whole=False)
+                    bare, held = self._hold_words(Recording(name, segments, metadata, path, media))
+                    self._add(file, bare, held, [found.line for found in part], whole=False)
 
-    def add_recording(self, recording: Recording) -> None:
-        """Adds a recording that no other file may add to."""
+    def add_draft(self, recording: Recording) -> int:
+        """Parks a recording that may yet be renamed or dropped, and returns its number."""
+        with self._transaction():
+            bare, held = self._hold_words(recording)
+            return self._insert("drafts", _pack(bare), held)
+
+    def draft(self, number: int) -> Recording:
+        """A parked recording, without its `words`."""
+        return _unpack(self._row("drafts", number)[0])
+
+    def accept(self, number: int, recording: Recording) -> None:
+        """Adds a draft in its final form. No other file may add to it."""
         with self._file(str(recording.source)) as file:
-            self._add(file, recording, [None] * len(recording.segments), whole=True)
+            self._add(
+                file, recording, self._row("drafts", number)[1], [None] * len(recording.segments), whole=True
+            )
 
     @contextmanager
-    def _file(self, path: str) -> Iterator[int]:
+    def _transaction(self) -> Iterator[None]:
         try:
             with self._database:
-                yield (
-                    self._database.execute("INSERT INTO files VALUES (?)", [pickle.dumps(path)]).lastrowid
-                    or 0
-                )
+                yield
         except sqlite3.OperationalError as error:
             raise EsirError(f"cannot keep a temporary copy of the input ({error}); set TMPDIR") from error
 
-    def _add(self, file: int, recording: Recording, lines: list[int | None], *, whole: bool) -> None:
+    @contextmanager
+    def _file(self, path: str) -> Iterator[int]:
+        with self._transaction():
+            yield self._insert("files", path)
+
+    def _insert(self, table: str, *row: object) -> int:
+        marks = ", ".join("?" * len(row))
+        return self._database.execute(f"INSERT INTO {table} VALUES ({marks})", row).lastrowid or 0
+
+    def _row(self, table: str, number: int) -> Any:
+        return self._database.execute(f"SELECT * FROM {table} WHERE rowid = ?", [number]).fetchone()
+
+    def _hold_words(self, recording: Recording) -> tuple[Recording, int | None]:
+        """Stores the words apart, as columns, which pickle many times faster."""
+        if not any(segment.words for segment in recording.segments):
+            return recording, None
+        columns = [tuple(zip(*segment.words, strict=True)) for segment in recording.segments]
+        bare = tuple(replace(segment, words=()) for segment in recording.segments)
+        return replace(recording, segments=bare), self._insert("words", pickle.dumps(columns))
+
+    def _add(
+        self, file: int, recording: Recording, held: int | None, lines: list[int | None], *, whole: bool
+    ) -> None:
         execute = self._database.execute
         for segment, line in zip(recording.segments, lines, strict=True):
             if not execute(
@@ -89,33 +123,29 @@ class Spool:
             if whole or closed:
                 problem = f"duplicate recording {recording.id}, first in {self._place(other)}"
                 raise InputError(self._place(file), problem, lines[0])
-        execute("INSERT INTO parts VALUES (?, ?)", (row, pack(recording)))
+        self._insert("parts", row, _pack(recording), held)
 
     def _place(self, file: int, line: int | None = None) -> str:
-        path = pickle.loads(
-            self._database.execute("SELECT path FROM files WHERE rowid = ?", [file]).fetchone()[0]
-        )
+        path = self._row("files", file)[0]
         return f"{path}:{line}" if line else str(path)
 
 
-def pack(recording: Recording) -> bytes:
-    """As plain tuples, which pickle many times faster than the records do."""
-    rows = [list(_as_tuple(segment)) for segment in recording.segments]
-    for row in rows:
-        if row[_WORDS]:
-            row[_WORDS] = tuple(zip(*row[_WORDS], strict=True))
+def _pack(recording: Recording) -> bytes:
     known = recording.metadata
-    rest = (recording.source, recording.media, recording.digest)
-    return pickle.dumps((recording.id, rows, known.names, known.fields, rest), pickle.HIGHEST_PROTOCOL)
+    rows = list(map(_as_tuple, recording.segments))
+    return pickle.dumps(
+        (recording.id, rows, known.names, known.fields, recording.source, recording.media, recording.digest)
+    )
 
 
-def unpack(data: bytes) -> Recording:
-    rows: list[list[Any]]
-    name, rows, names, columns, rest = pickle.loads(data)
-    for row in rows:
-        if row[_WORDS]:
-            row[_WORDS] = tuple(map(Word._make, zip(*row[_WORDS], strict=True)))
-    return Recording(name, tuple(Segment(*row) for row in rows), Metadata(names, columns), *rest)
+def _unpack(data: bytes, word_columns: bytes | None = None) -> Recording:
+    name, rows, names, columns, *rest = pickle.loads(data)
+    if word_columns:
+        rows = [
+            (*row[:_WORDS], tuple(words.from_columns(*own)), *row[_WORDS + 1 :])
+            for row, own in zip(rows, pickle.loads(word_columns), strict=True)
+        ]
+    return Recording(name, tuple(starmap(Segment, rows)), Metadata(names, columns), *rest)
 
 
 def _joined(parts: list[Recording]) -> Recording:

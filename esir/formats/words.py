@@ -1,38 +1,56 @@
 """Giving each whitespace-separated word of a text its time, whatever units the recogniser timed."""
 
 import re
-from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, repeat
+from types import NoneType
 from typing import Any
 
-from esir.formats import values
+from esir.formats import limits, values
 from esir.records import Word
 
 _NOT_LETTER = re.compile(r"[\W_]+")
-
-
-def from_json(record: Mapping[str, Any], per_second: int = 1) -> Word:
-    """A word under any of the usual spellings of its keys."""
-    first = values.first
-    start, end = record.get("start"), record.get("end")
-    if start is None:
-        start, end = first(record, *START), first(record, *END)
-    if start is None and isinstance(pair := record.get("timestamp"), list) and len(pair) == 2:
-        start, end = pair
-    speaker = first(record, *SPEAKER)
-    return Word(
-        values.text(first(record, *TEXT), "a word"),
-        values.seconds(start, "start", per_second),
-        values.seconds(end, "end", per_second),
-        values.number(first(record, "confidence", "probability", "score", "conf", "p"), "confidence"),
-        None if speaker is None else values.label(speaker, "speaker"),
-    )
-
-
 TEXT = ("punctuated_word", "word", "text", "body", "content", "value", "transcript")
 START = ("start", "start_time", "startTime", "begin", "from")
 END = ("end", "end_time", "endTime", "stop", "to")
-SPEAKER = ("speaker", "speaker_label", "speaker_id", "speakerTag")
+CONFIDENCE = ("confidence", "probability", "score", "conf", "p")
+SPEAKER = ("speaker", "speaker_label", "speaker_id", "speaker_name")
+
+
+def from_json(records: Sequence[Mapping[str, Any]], per_second: int = 1) -> list[Word]:
+    """Words, or whole cues, under any of the usual spellings of their keys.
+
+    They are checked a column at a time, which is several times faster than a word at a time.
+    """
+    present: set[str] = set().union(*records)
+
+    def column(spellings: tuple[str, ...]) -> list[Any]:
+        keys = [key for key in spellings if key in present]
+        if len(keys) == 1:
+            return [record.get(keys[0]) for record in records]
+        return [values.first(record, *keys) for record in records] if keys else [None] * len(records)
+
+    texts, starts, ends, confidences, speakers = map(column, (TEXT, START, END, CONFIDENCE, SPEAKER))
+    if set(map(type, texts)) != {str}:
+        texts = [values.text(text, "the text") for text in texts]
+    if per_second != 1 or not (_is_clean(starts) and _is_clean(ends)):
+        starts = [values.seconds(start, "start", per_second) for start in starts]
+        ends = [values.seconds(end, "end", per_second) for end in ends]
+    if not _is_clean(confidences):
+        confidences = [values.number(confidence, "confidence") for confidence in confidences]
+    if not present.isdisjoint(SPEAKER):
+        speakers = [values.label(speaker, "the speaker") for speaker in speakers]
+    return from_columns(texts, starts, ends, confidences, speakers)
+
+
+def from_columns(*columns: Iterable[Any]) -> list[Word]:
+    """Words from their five fields, as far as the shortest column goes, at half the cost of `Word(...)`."""
+    return list(map(tuple.__new__, repeat(Word), zip(*columns, strict=False)))  # type: ignore[arg-type]
+
+
+def _is_clean(numbers: list[Any]) -> bool:
+    kinds = set(map(type, numbers))
+    return kinds <= {NoneType} or (kinds == {float} and min(numbers) >= 0 and sum(numbers) < limits.SECONDS)
 
 
 def letters(word: str) -> str:
@@ -45,7 +63,7 @@ def align(text: str, pieces: Sequence[Word]) -> list[Word]:
     """`text.split()`, with the times of the pieces that spell each word. A word that none spells has none."""
     tokens = text.split()
     if tokens == [piece.text.strip() for piece in pieces]:
-        return [Word(token, *piece[1:]) for token, piece in zip(tokens, pieces, strict=True)]
+        return from_columns(tokens, *list(zip(*pieces, strict=True))[1:])
     pieces = [part for piece in pieces for part in spread(piece)]
     spelled = [letters(token) or token for token in tokens]
     timed = [letters(piece.text) or piece.text for piece in pieces]
@@ -69,10 +87,20 @@ def spread(cue: Word) -> list[Word]:
             Word(token, start if index == 0 else None, end if index == last else None, confidence, speaker)
             for index, token in enumerate(tokens)
         ]
-    marks = list(accumulate((len(token) + 1 for token in tokens), initial=0))
-    pace = (end - start) / (marks[-1] or 1)
-    times = [start, *(min(max(round(start + mark * pace, 3), start), end) for mark in marks[1:-1]), end]
-    return [Word(token, times[i], times[i + 1], confidence, speaker) for i, token in enumerate(tokens)]
+    marks = list(accumulate([len(token) + 1 for token in tokens], initial=0))
+    origin, pace = start * 1000, (end - start) * 1000 / (marks[-1] or 1)
+    inner = [int(origin + mark * pace) / 1000 for mark in marks[1:-1]]
+    if inner and not start <= inner[0] <= inner[-1] <= end:  # whole milliseconds are too coarse
+        inner = [start] * len(inner)
+    return from_columns(tokens, [start, *inner], [*inner, end], repeat(confidence), repeat(speaker))
+
+
+def said_by(words: list[Word], speaker: str | None) -> list[Word]:
+    """Gives this speaker the words that have none."""
+    if speaker is None or not words:
+        return words
+    *columns, speakers = zip(*words, strict=True)
+    return from_columns(*columns, [own or speaker for own in speakers])
 
 
 def fill_times(words: list[Word], start: float | None = None, end: float | None = None) -> list[Word]:

@@ -1,0 +1,49 @@
+"""CSV or TSV with a header and a cue a row, with no ids: what Whisper and transcription editors save."""
+
+from collections.abc import Iterator
+
+from esir.formats import table_documents, tables, values, words
+from esir.formats.readers import Options, Transcript
+from esir.formats.source import Source
+from esir.records import Word
+
+_TEXTS = (*sorted(table_documents.TEXTS, key="text".__ne__), "transcription", "utterance", "sentence", "word")
+_SPEAKERS = ("speaker", "speakername", "speakerid", "speakerlabel")
+_RECORDINGS = ("recording", "recordingid", "file", "filename")
+
+
+def recognises(source: Source) -> bool:
+    return tables.find_separator(source, _is_header) is not None
+
+
+def read(source: Source, options: Options) -> Iterator[Transcript]:
+    transcripts: dict[str | None, Transcript] = {}
+    for table in tables.find_tables(source, _is_header):
+        keys = list(map(values.key, table.header))
+        names = [table_documents.time_column(key) or key for key in keys]
+        rows = [(line, dict(zip(names, cells, strict=True))) for line, cells in table.rows]
+        per_second = 1000 if _in_milliseconds(keys, [row for _, row in rows]) else 1
+        for line, row in rows:
+            with values.located(source, line):
+                start, end = (values.seconds(row.get(name), name, per_second) for name in ("start", "end"))
+            name = values.first(row, *_RECORDINGS)
+            cue = Word(values.first(row, *_TEXTS) or "", start, end, None, values.first(row, *_SPEAKERS))
+            transcripts.setdefault(name, Transcript([], "word" in keys, name)).cues.append(words.spread(cue))
+    yield from transcripts.values()
+
+
+def _is_header(keys: list[str]) -> bool:
+    has_start = "start" in map(table_documents.time_column, keys)
+    says_whose = not {*_SPEAKERS, *_RECORDINGS}.isdisjoint(keys)
+    return (has_start and not set(_TEXTS).isdisjoint(keys)) or (says_whose and "text" in keys)
+
+
+def _in_milliseconds(keys: list[str], rows: list[dict[str, str]]) -> bool:
+    """Whisper writes milliseconds without saying so. Nobody takes twenty seconds over each word."""
+    if any(key.endswith("ms") and table_documents.time_column(key) for key in keys):
+        return True
+    times = [time for row in rows for name in ("start", "end") if (time := row.get(name))]
+    if not times or not all(time.removesuffix(".0").isdecimal() for time in times):
+        return False
+    count = sum(len((values.first(row, *_TEXTS) or "").split()) for row in rows)
+    return max(map(float, times)) - min(map(float, times)) > 20 * count
