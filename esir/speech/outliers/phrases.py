@@ -21,8 +21,8 @@ _ORDINARY = 6.0
 _RAREST = 13.0
 """Rarer words are no more telling, only likelier to be errors."""
 
-_MARKUP = re.compile(r"^[<[%{]|[]>}]\W*$")
-"""Such as <unk>, [Music] and %HESITATION."""
+_NO_KEYWORD = re.compile(r"^[<[%{]|[]>}]\W*$|(?:n['’]t|['’](?:d|ll|m|re|ve))\W*$", re.IGNORECASE)
+"""Marks such as <unk>, [Music] and %HESITATION, and contractions."""
 
 
 class Phrases(NamedTuple):
@@ -46,7 +46,7 @@ class _Spelling(NamedTuple):
 @cache
 def _roles() -> dict[str, int]:
     """The words that are not nouns. Any other, such as a name, is taken for one."""
-    lists = {"phrase_modifiers.txt": MODIFIER, "phrase_breakers.txt": NEVER, "fillers.txt": NEVER}
+    lists = {"phrase_modifiers.txt": MODIFIER, "phrase_breakers.txt": NEVER, "phrase_fillers.txt": NEVER}
     return {word: role for name, role in lists.items() for word in (DATA / name).read_text("utf-8").split()}
 
 
@@ -54,7 +54,7 @@ def _roles() -> dict[str, int]:
 def _spelling(token: str) -> _Spelling:
     word, model = bare(token), ngrams()
     base = word.removesuffix("'s")
-    usable = is_content(word) and is_content(base) and not _MARKUP.search(token)
+    usable = is_content(word) and is_content(base) and not _NO_KEYWORD.search(token)
     surprises = [-float(model.unigram[model.ids.get(part, model.unknown)]) for part in spoken(base)]
     rarity = min(max(*surprises, _ORDINARY + 0.5), _RAREST) - _ORDINARY if surprises else 0
     role = _roles().get(base, NOUN) if usable and rarity else NEVER
