@@ -38,7 +38,7 @@ def test_the_life_of_a_node(local, cli, tmp_path):
         both = list(pool.map(lambda _: cli("engine", "start", env={"ESIR_API_KEY": "sesame"}), range(2)))
     assert both[0].stdout == both[1].stdout
     assert "".join(done.stderr for done in both).count("esir engine stop") == 1
-    engine, node = connect(start=False), local.find()
+    engine, node = connect(), local.find()
     assert engine.is_local and engine.url in both[0].stdout
 
     # It is unprivileged, private, and on loopback.
