@@ -8,7 +8,7 @@ import gzip
 import json
 import logging
 import math
-import random
+import os
 import subprocess
 import sys
 import tempfile
@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 from statistics import fmean, median
 
+import bm25s
 import jiwer
 import pytrec_eval
 
@@ -24,6 +25,7 @@ from esir.evaluation.measures import evaluate
 from esir.evaluation.tables import Table
 from esir.formats.qrels import read_qrels
 from esir.formats.runs import read_run, write_run
+from esir.formats.topics import read_topics
 from esir.records import Ranked
 
 PYTREC_EVAL = """
@@ -46,15 +48,14 @@ def process(*arguments):
     return lambda: subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
 
 
-def made_up_run(qrels, documents, path):
-    """A seeded run of depth 1000 in which each judged document has an even chance of being retrieved."""
-    generator, run = random.Random(0), {}
-    for topic, judged in qrels.items():
-        found = [document for document in judged if generator.random() < 0.5]
-        ids = list(dict.fromkeys(found + generator.sample(documents, 1000)))[:1000]
-        generator.shuffle(ids)
-        run[topic] = Ranked(ids, sorted((generator.random() for _ in ids), reverse=True))
-    write_run(path, run, "made-up")
+def bm25_run(topics, texts, path):
+    """A real run of depth 1000, made without an engine."""
+    index = bm25s.BM25()
+    index.index(bm25s.tokenize(list(texts.values()), show_progress=False), show_progress=False)
+    queries = bm25s.tokenize([topic.title for topic in topics], show_progress=False)
+    ids, scores = index.retrieve(queries, corpus=list(texts), k=1000, show_progress=False)
+    rankings = map(Ranked, ids.tolist(), scores.tolist())
+    write_run(path, dict(zip((topic.id for topic in topics), rankings, strict=True)), "bm25s")
     return path
 
 
@@ -105,7 +106,7 @@ def cases(data, folder):
     reference, recognised = texts("reference.jsonl.gz"), texts("asr.jsonl.gz")
     nist, qrels = data / "trec_eval", data / "meetings" / "qrels.txt"
     yield from retrieval_cases("3 topics x 500", nist / "qrels.test", nist / "results.test")
-    run = made_up_run(read_qrels(qrels), list(reference), folder / "run.txt")
+    run = bm25_run(read_topics(data / "meetings" / "topics.tsv"), recognised, folder / "run.txt")
     yield from retrieval_cases(f"{len(read_qrels(qrels))} topics x 1,000", qrels, run)
     said, heard = list(reference.values()), [recognised[name] for name in reference]
     yield from transcript_cases("10 segments", said[:10], heard[:10], folder)
@@ -128,8 +129,10 @@ def main():
     logging.disable()
     rows = []
     with tempfile.TemporaryDirectory() as folder:
+        # Both sides start from compiled bytecode, as after an ordinary install; the first turn writes it.
+        os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=folder)
         for job, size, peer, *calls in cases(options.data, Path(folder)):
-            turns = [[seconds(call) for call in calls] for _ in range(options.repeats)]
+            turns = [[seconds(call) for call in calls] for _ in range(options.repeats + 1)][1:]
             ours, theirs = map(median, zip(*turns, strict=True))
             rows.append([job, size, ours, peer, theirs, theirs / ours])
     notes = [

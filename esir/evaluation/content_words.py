@@ -63,9 +63,9 @@ def label_words(
     @cache
     def stems(token: str) -> tuple[str, ...]:
         """Of the word as written, then of its parts as spoken: `twenty-five` is in a reference with `25`."""
-        word = bare(token)
-        plain = word.isascii() and word.isalpha() and word == token.lower()
-        return (stem(word),) if plain else tuple(map(stem, (word, *spoken(token))))
+        if token.isascii() and token.isalpha():
+            return (stem(token.lower()),)
+        return tuple(map(stem, (bare(token), *spoken(token))))
 
     @cache
     def content_stems(token: str) -> tuple[str, ...]:

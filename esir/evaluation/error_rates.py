@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Literal
 
 from rapidfuzz.distance import Levenshtein
@@ -121,7 +121,7 @@ def word_errors(
         words, heard, edits = words + len(said), heard + len(recognised), edits + len(operations)
         insertions += [kind for kind, _, _ in operations].count("insert")
         if isinstance(reference, Segment) and reference.entities:
-            named = _word_positions(tokens, set(reference.entities))
+            named = _word_positions(tokens, reference.entities)
             entities += len(named)
             entity_errors += sum(kind != "insert" and at in named for kind, at, _ in operations)
     deletions = words - heard + insertions
@@ -138,7 +138,7 @@ def out_of_vocabulary(references: Iterable[Segment | str], vocabulary: Collectio
         split = text_of(reference).split()
         tokens.update(split)
         if isinstance(reference, Segment):
-            named.update(split[at] for at in set(reference.entities) if at < len(split))
+            named.update(split[at] for at in set(reference.entities))
 
     def count(counter: Counter[str]) -> tuple[int, int]:
         words = unknown = 0
@@ -156,12 +156,7 @@ def text_of(segment: Segment | str) -> str:
     return segment if isinstance(segment, str) else segment.text
 
 
-def _word_positions(tokens: Sequence[tuple[int, ...]], chosen: set[int]) -> set[int]:
+def _word_positions(tokens: Sequence[tuple[int, ...]], chosen: Iterable[int]) -> set[int]:
     """Where the chosen tokens' words are, once each token has become none, one or several."""
-    positions: set[int] = set()
-    start = 0
-    for at, words in enumerate(tokens):
-        if at in chosen:
-            positions.update(range(start, start + len(words)))
-        start += len(words)
-    return positions
+    starts = [0, *accumulate(map(len, tokens))]
+    return {position for at in chosen for position in range(starts[at], starts[at + 1])}

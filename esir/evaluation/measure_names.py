@@ -40,6 +40,7 @@ _PARAMETERS = {
     "set_F": (_NUMBER, "0.5"),
     "utility": (rf"(-?{_NUMBER},){{3}}0", "2,-1,0,0"),
 }
+_SPELLING = re.compile(r"(\w+?)(?:[._@](p=.*|[-.\d].*))?")
 _BY_LOWER_CASE = {name.lower(): name for name in NAMES} | {"ap": "map", "mrr": "recip_rank"}
 
 
@@ -56,15 +57,12 @@ class Measure:
     @classmethod
     def parse(cls, text: str) -> "Measure":
         """Also takes the printed form, `P_10`, and the form in papers, `nDCG@10`."""
-        spelled = text.strip().lower()
-        for known in sorted(_BY_LOWER_CASE, key=len, reverse=True):
-            if found := re.fullmatch(rf"{known}(?:([._@])(p=.*|[-.\d].*))?", spelled):
-                name, parameters = _BY_LOWER_CASE[known], found[2] or ""
-                break
-        else:
+        found = _SPELLING.fullmatch(text.strip().lower())
+        if not found or found[1] not in _BY_LOWER_CASE:
             close = difflib.get_close_matches(text, NAMES, n=1)
             hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(NAMES)}"
             raise UsageError(f"unknown measure {text!r}; {hint}")
+        name, parameters = _BY_LOWER_CASE[found[1]], found[2] or ""
         if parameters.isdecimal() and f"{name}_cut" in _RANKS:
             name += "_cut"
         if parameters and name not in _PARAMETERS:
