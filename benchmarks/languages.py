@@ -2,12 +2,15 @@
 
     python -m benchmarks.languages --data DIR --cache DIR
 
-Needs the neural extra, and Apertium with apertium-eng-spa, for translations that are not yet in the cache.
+Translations that are not yet in the cache need the neural extra, and Debian's apertium-eng-spa,
+dict-freedict-spa-eng and dict-freedict-deu-eng.
 """
 
 import argparse
+import logging
 import secrets
 from contextlib import ExitStack
+from itertools import combinations
 from pathlib import Path
 
 from esir import Collection
@@ -19,7 +22,11 @@ from esir.formats.topics import read_topics
 from esir.ranking.translation import parse_translator, translate
 
 FLAN = {"flan-t5-base": "hf:google/flan-t5-base"}
-TRANSLATORS = {"es": {"apertium": "cmd:apertium -u spa-eng", **FLAN}, "de": FLAN}
+FREEDICT = "dict:/usr/share/dictd/freedict-{}-eng.index"
+TRANSLATORS = {
+    "es": {"apertium": "cmd:apertium -u spa-eng", **FLAN, "freedict": FREEDICT.format("spa")},
+    "de": {**FLAN, "freedict": FREEDICT.format("deu")},
+}
 
 
 def cached(topics, spec, path):
@@ -40,11 +47,9 @@ def versions(squad, cache):
         files = {
             name: cached(topics, spec, cache / f"xquad.{language}.{name}.tsv") for name, spec in specs.items()
         }
-        for name, file in files.items():
-            yield language, f"{name}, lost names not restored", read_topics(file)
-            yield language, name, translate(topics, [file])
-        if len(files) > 1:
-            yield language, " + ".join(files), translate(topics, files.values())
+        for size in range(1, len(files) + 1):
+            for names in combinations(files, size):
+                yield language, " + ".join(names), translate(topics, [files[name] for name in names])
 
 
 def main():
@@ -53,6 +58,7 @@ def main():
     parser.add_argument("--cache", type=Path, required=True, help="where translations are kept")
     parser.add_argument("--collection", help="one that already holds squad wer23")
     options = parser.parse_args()
+    logging.disable()  # an untranslated question may find nothing, and is then named
     squad = options.data / "squad"
     qrels = read_qrels(squad / "xquad.qrels.txt")
     collection = Collection(options.collection or f"languages-{secrets.token_hex(4)}")

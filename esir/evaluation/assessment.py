@@ -151,7 +151,7 @@ class Assessment:
             points[f"halving cWER: {level}"] = halved
         elif self.scored:
             notes.append("No threshold halves cWER.")
-        rows = [[name, *self._measures(point).values()] for name, point in points.items()]
+        rows: list[list[Cell]] = [[name, *self._measures(point).values()] for name, point in points.items()]
         columns = ["cWER", "%Lost", "precision", "recall", "F"]
         return Table("Content words", ["filter", *columns], rows, notes, dict.fromkeys(columns, ".2%"))
 

@@ -119,11 +119,11 @@ def word_errors(
         recognised = list(chain.from_iterable(map(code, text_of(hypothesis).split())))
         operations = Levenshtein.editops(said, recognised).as_list()
         words, heard, edits = words + len(said), heard + len(recognised), edits + len(operations)
-        insertions += [kind for kind, _, _ in operations].count("insert")
+        insertions += [edit[0] for edit in operations].count("insert")
         if isinstance(reference, Segment) and reference.entities:
             named = _word_positions(tokens, reference.entities)
             entities += len(named)
-            entity_errors += sum(kind != "insert" and at in named for kind, at, _ in operations)
+            entity_errors += sum(edit[0] != "insert" and edit[1] in named for edit in operations)
     deletions = words - heard + insertions
     return WordErrors(words, edits - deletions - insertions, deletions, insertions, entities, entity_errors)
 

@@ -12,6 +12,8 @@ from typing import Protocol
 
 from esir.errors import EsirError, InputError, MissingExtra, UsageError
 from esir.evaluation.overlap import align_topics, listing
+from esir.formats.topics import read_topics
+from esir.ranking.dictionary import translate_words
 from esir.records import Topic
 from esir.speech.words import bare, romanised
 
@@ -37,8 +39,6 @@ class TopicFile:
     path: Path
 
     def translate(self, topics: Sequence[Topic]) -> list[Topic]:
-        from esir.formats.topics import read_topics
-
         translated = {topic.id: topic for topic in read_topics(self.path, "TDN")}
         overlap = align_topics([topic.id for topic in topics], translated)
         if overlap.missing:
@@ -95,6 +95,16 @@ class Command(LineTranslator):
 
 
 @dataclass(frozen=True)
+class Dictionary(LineTranslator):
+    """A FreeDict dictionary into English, by the path of its dictd index."""
+
+    index: Path
+
+    def lines(self, lines: list[str]) -> list[str]:
+        return translate_words(self.index, lines)
+
+
+@dataclass(frozen=True)
 class NeuralModel(LineTranslator):
     """A sequence-to-sequence model, by its Hugging Face name or from a folder."""
 
@@ -137,22 +147,20 @@ class NeuralModel(LineTranslator):
 
 
 def parse_translator(spec: str) -> Translator:
-    """`cmd:COMMAND`, `hf:NAME_OR_FOLDER`, or the path of a topic file."""
-    kind, _, rest = spec.partition(":")
-    if kind not in ("cmd", "hf"):
-        if not Path(spec).exists():
-            raise UsageError(f"translator {spec!r} is not a topic file, hf:MODEL or cmd:COMMAND")
-        return TopicFile(Path(spec))
-    if not rest.strip():
-        raise UsageError(
-            f"translator {spec!r} needs a {'command' if kind == 'cmd' else 'model'} after the colon"
-        )
-    if kind == "hf":
-        return NeuralModel(rest.strip())
-    try:
-        return Command(tuple(shlex.split(rest)))
-    except ValueError as error:
-        raise UsageError(f"translator {spec!r}: {str(error).lower()}") from None
+    """`hf:NAME_OR_FOLDER`, `cmd:COMMAND`, `dict:INDEX`, or the path of a topic file."""
+    kind, _, rest = map(str.strip, spec.partition(":"))
+    if kind == "hf" and rest:
+        return NeuralModel(str(Path(rest).expanduser()) if rest.startswith("~") else rest)
+    if kind == "dict" and rest:
+        return Dictionary(Path(rest).expanduser())
+    if kind == "cmd" and rest:
+        try:
+            return Command(tuple(shlex.split(rest)))
+        except ValueError as error:
+            raise UsageError(f"translator {spec!r}: {str(error).lower()}") from None
+    if not Path(spec).exists():
+        raise UsageError(f"translator {spec!r} is not a topic file, hf:MODEL, cmd:COMMAND or dict:INDEX")
+    return TopicFile(Path(spec))
 
 
 def translate(topics: Sequence[Topic], specs: Iterable[str | Translator], fields: str = "TDN") -> list[Topic]:

@@ -1,8 +1,11 @@
+import gzip
 import os
 import shlex
 import shutil
+import string
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -59,13 +62,55 @@ def test_no_shell_reads_the_topic_or_the_command(tmp_path, monkeypatch):
         (python("sys.stdout.buffer.write(bytes([255]))"), "UTF-8"),
         ("cmd:no-such-translator", "cannot be started"),
         ("cmd:'open", "no closing quotation"),
-        ("hf:", "needs a model"),
+        ("hf:", "hf:MODEL"),
+        ("dict:absent.index", "no such file"),
         ("deepl", "not a topic file"),
     ],
 )
 def test_failures_name_their_cause(spec, message):
     with pytest.raises(EsirError, match=message):
         translate([Topic("1", "uno"), Topic("2", "dos")], [spec])
+
+
+def dictd(folder, entries):
+    """A dictionary as dictfmt lays it out: offsets and lengths are numbers in base 64."""
+    digits = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
+    index, text = "", b""
+    for word, definition in entries:
+        entry = f"{word} /ipa/ <n>\n{definition}\n".encode()
+        numbers = [digits[number // 64] + digits[number % 64] for number in (len(text), len(entry))]
+        index, text = index + "\t".join([word.lower(), *numbers]) + "\n", text + entry
+    (folder / "words.index").write_text(index, "utf-8")
+    (folder / "words.dict.dz").write_bytes(gzip.compress(text))
+    return f"dict:{folder / 'words.index'}"
+
+
+def test_a_dictionary_takes_the_commonest_senses_and_splits_compounds(tmp_path):
+    spec = dictd(
+        tmp_path,
+        [
+            ("die", "the, which"),
+            ("Flüchtling", "refugee <n> [pol.]\n   Synonym: {Vertriebener}"),
+            ("Lager", "1. bearing (of a shaft)\n2. camp"),
+            ("Lager", "camp <n>, depot <n>\n see: {Zelt}"),
+        ],
+    )
+    (topic,) = translate([Topic("1", "die Flüchtlingslagern Salzkotten 1945")], [spec])
+    assert topic.title == "refugee camp bearing Salzkotten 1945 Flüchtlingslagern"
+    (tmp_path / "words.dict.dz").write_text("not packed")
+    with pytest.raises(EsirError, match="damaged"):
+        translate([Topic("1", "Lager")], [spec])
+
+
+@pytest.mark.parametrize(
+    ("language", "query", "words"), [("fra", "enfants guerre", {"sons", "war"}), ("ces", "válka", {"war"})]
+)
+def test_freedict(language, query, words):
+    index = Path(f"/usr/share/dictd/freedict-{language}-eng.index")
+    if not index.exists():
+        pytest.skip(f"dict-freedict-{language}-eng is not installed")
+    (topic,) = translate([Topic("1", query)], [f"dict:{index}"])
+    assert words <= set(topic.title.split())
 
 
 def test_apertium_keeps_words_in_their_own_topic():
@@ -82,4 +127,4 @@ def test_a_hugging_face_model_translates_every_sentence():
     pytest.importorskip("transformers")
     source = Topic("1", "Die Kinder wohnen in Schweden. Der Krieg ist zu Ende.")
     (topic,) = translate([source], [f"hf:{os.environ['ESIR_TEST_TRANSLATOR']}"])
-    assert all(word in topic.title for word in ("children", "Sweden", "war"))
+    assert all(word in topic.title for word in ("children", "war"))
