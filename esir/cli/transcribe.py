@@ -53,7 +53,7 @@ def transcribe(
         print(printable(str(path)))
     for problem in report.problems:
         complain(str(problem))
-    written, unchanged, failed = map(len, (report.written, report.unchanged, report.problems))
+    written, unchanged, failed = len(report.written), len(report.unchanged), len(report.problems)
     err.print(f"{written} transcribed, {unchanged} up to date, {failed} failed")
     if report.problems:
         raise typer.Exit(1)

@@ -82,6 +82,8 @@ def _blocks(path: Path) -> Iterator[Samples]:
 def _frames(container: "InputContainer", path: Path) -> Iterator["AudioFrame"]:
     import av
 
+    if (tracks := len(container.streams.audio)) > 1:
+        log.warning("%s: only the first of its %d sound tracks is transcribed", path, tracks)
     damaged = 0
     for packet in container.demux(container.streams.audio[0]):
         try:

@@ -16,9 +16,9 @@ from esir.speech.sounds import phones
 from esir.speech.words import bare
 
 ALIKE = 0.5
-"""The least similarity, in sound or in letters, at which a name may be what the draft misheard."""
+"""The least similarity, in sound or in letters, at which a name may replace words of the draft."""
 
-MOST_NAMES = 16
+MOST_NAMES = 24
 """In one prompt, which Whisper cuts at 223 tokens."""
 
 _LONGEST_SPAN = 3
@@ -29,27 +29,30 @@ class Prompter:
     """For one recording's names, however many."""
 
     def __init__(self, names: Sequence[Name]) -> None:
-        self._variants: dict[str, list[str]] = {}
-        for variant in dict.fromkeys(variant for name in names for variant in name):
+        self._variants = list(dict.fromkeys(variant for name in names for variant in name))
+        self._variant_with: dict[str, str] = {}
+        for variant in self._variants:
             for word in name_words([(variant,)]):
-                self._variants.setdefault(_key(word), []).append(variant)
-        self._sounds = [_sound([word]) for word in self._variants]
+                self._variant_with.setdefault(_key(word), variant)
+        self._sounds = [_sound([word]) for word in self._variant_with]
 
     def prompt(self, draft: Sequence[Word]) -> str:
-        """The names most like words of the draft; empty if it has them all already."""
-        if not (draft and self._variants):
+        """All the names, or those most like words of the draft. Empty where there is no speech."""
+        if not (draft and self._variant_with):
             return ""
+        variants = self._variants if len(self._variants) <= MOST_NAMES else self._likeliest(draft)
+        return ", ".join(variants[:MOST_NAMES]) + "."
+
+    def _likeliest(self, draft: Sequence[Word]) -> list[str]:
         keys = [_key(word.text) for word in draft]
         spans = [keys[at : at + size] for at in range(len(keys)) for size in range(1, _LONGEST_SPAN + 1)]
         scorer = Levenshtein.normalized_similarity
-        by_sound = process.cdist(self._sounds, list(map(_sound, spans)), scorer=scorer).max(axis=1)
-        by_letter = process.cdist(list(self._variants), list(map("".join, spans)), scorer=scorer).max(axis=1)
-        likeness = dict(zip(self._variants, map(max, by_sound, by_letter), strict=True))
-        likely = sorted((word for word in likeness if likeness[word] >= ALIKE), key=lambda w: -likeness[w])
-        if set(likely) <= set(keys):
-            return ""
-        variants = dict.fromkeys(self._variants[word][0] for word in likely)
-        return ", ".join(list(variants)[:MOST_NAMES]) + "."
+        by_sound = process.cdist(self._sounds, list(map(_sound, spans)), scorer=scorer)
+        by_letter = process.cdist(list(self._variant_with), list(map("".join, spans)), scorer=scorer)
+        # A short name is like something in any draft, so likeness counts for more the longer the name.
+        evidence = ((by_sound + by_letter).max(axis=1) / 2 - ALIKE) * [len(sound) for sound in self._sounds]
+        variants = list(self._variant_with.values())
+        return list(dict.fromkeys(variants[at] for at in (-evidence).argsort(kind="stable")))
 
     def corrected(self, draft: Sequence[Word], prompted: Sequence[Word]) -> list[Word]:
         """The draft with the prompted reading's names."""
@@ -60,7 +63,7 @@ class Prompter:
 
     def _improves(self, old: Sequence[Word], new: Sequence[Word]) -> bool:
         before, after = ([_key(word.text) for word in words] for words in (old, new))
-        if before == after or not any(key in self._variants for key in after):
+        if before == after or not any(key in self._variant_with for key in after):
             return False
         alike = Levenshtein.normalized_similarity
         return max(alike(_sound(before), _sound(after)), alike("".join(before), "".join(after))) >= ALIKE
