@@ -197,7 +197,7 @@ def assess(
         )
     rows = None
     if scores is not None:
-        rows = [[score for segment in pair.heard for score in scores[segment.id]] for pair in pairing.pairs]
+        rows = [p.arranged([score for s in p.heard for score in scores[s.id]]) for p in pairing.pairs]
     unknown = None if vocabulary is None else out_of_vocabulary(references, vocabulary)
     content, scored = ContentWords.of(references, texts, rows), scores is not None and filtered is None
     return Assessment(pairing, errors, unknown, content, detector, threshold, scored, stripped)

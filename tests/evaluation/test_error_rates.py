@@ -11,6 +11,7 @@ from esir.evaluation.assessment import assess, removal_scores
 from esir.evaluation.content_words import ContentWords, label_words
 from esir.evaluation.error_rates import out_of_vocabulary, word_errors
 from esir.evaluation.pairing import pair_transcripts
+from esir.formats.corpus import read_recordings
 from esir.records import Recording, Segment
 
 TOKENS = st.sampled_from(["the", "The", "river,", "river", "Łódź", "it's", "its", "—", "kick-off", "$5", "…"])
@@ -94,6 +95,17 @@ def recording(name, *texts, digest=None, step=10):
 )
 def test_transcripts_cut_in_different_places_are_compared_whole(hypothesis):
     assert assess([recording("a", "one two", "three")], [hypothesis]).errors.wer == 0
+
+
+def test_crosstalk_between_channels_is_no_error(tmp_path):
+    (tmp_path / "said.stm").write_text("r A ann 0 6 we sailed down the volga\nr B bob 1 3 really lovely\n")
+    words = [("A", 0, "we"), ("A", 2, "sailed"), ("A", 3, "down"), ("A", 4, "the"), ("A", 5, "stanza")]
+    words += [("B", 1, "really"), ("B", 2.5, "lovely")]
+    (tmp_path / "heard.ctm").write_text("".join(f"r {side} {at} 0.2 {word}\n" for side, at, word in words))
+    reference, hypothesis = (list(read_recordings(tmp_path / name)) for name in ("said.stm", "heard.ctm"))
+    scores = {s.id: [float(word != "stanza") for word in s.text.split()] for s in hypothesis[0].segments}
+    assessment = assess(reference, hypothesis, scores=scores, threshold=0.5)
+    assert (assessment.errors.errors, assessment.filtering.cwer, assessment.filtering.lost) == (1, 0, 0)
 
 
 def test_unmatched_ids_are_reported_and_do_not_flatter(caplog):
