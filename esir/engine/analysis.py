@@ -68,7 +68,7 @@ class Analyzer:
         if known is None or len(known.keys) > _REMEMBERED_TOKENS:
             known = self._known[analyzer] = _Known({}, {})
         for tokens in _requests(set(chain.from_iterable(texts)).difference(known.keys)):
-            found = [[gram[1:]] for gram in tokens] if analyzer == "phonetic" else self._ask(analyzer, tokens)
+            found = self._analyse(analyzer, tokens)
             packed = keys(chain.from_iterable(found)).tobytes()
             ends = accumulate(8 * len(terms) for terms in found)
             for token, terms, end in zip(tokens, found, ends, strict=True):
@@ -76,7 +76,9 @@ class Analyzer:
                 known.keys[token] = packed[end - 8 * len(terms) : end]
         return known
 
-    def _ask(self, analyzer: str, tokens: list[str]) -> list[list[str]]:
+    def _analyse(self, analyzer: str, tokens: list[str]) -> list[list[str]]:
+        if analyzer in ("phonetic", "codes"):
+            return [[token.removeprefix("_")] for token in tokens]
         answer = self._engine.request(
             "POST",
             f"/{self._index}/_analyze",

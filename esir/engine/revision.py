@@ -1,10 +1,12 @@
 """A collection as it stands between two changes: its documents and their exact statistics."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from esir.engine import batches
 from esir.engine.aliases import Aliases, Head
@@ -31,7 +33,7 @@ class Revision:
         self._ledger, self._cache = Ledger(aliases), Cache(aliases)
         self.summary = Summary.load(self._ledger.read(head.revision, "summary"))
         self.analyzer = Analyzer(self.engine, head.backing)
-        self.table = cache(self._table)
+        self._remembered: dict[str, list[NDArray[Any]]] = {}
         self.scales = cache(self._scales)
 
     def is_current(self) -> bool:
@@ -127,7 +129,7 @@ class Revision:
             order = ids.argsort()
             return [ids[order], order.argsort()]
 
-        ids, rows = self._cache.arrays(self.head.revision, "ids", 2, listed)
+        ids, rows = self.remember("ids", 2, listed)
 
         def matrix(field: str) -> Matrix:
             def build() -> list[np.ndarray]:
@@ -135,16 +137,23 @@ class Revision:
                     self.table(field), (counts for _, counts in self.counts(field)), rows
                 ).arrays
 
-            return Matrix(*self._cache.arrays(self.head.revision, f"matrix.{field}", 6, build))
+            return Matrix(*self.remember(f"matrix.{field}", 6, build))
 
         return LocalScorer([id.decode() for id in ids.tolist()], matrix)
 
-    def _table(self, field: str) -> Integers:
+    def remember(
+        self, name: str, number: int, make: Callable[[], Sequence[NDArray[Any]]]
+    ) -> list[NDArray[Any]]:
+        if name not in self._remembered:
+            self._remembered[name] = self._cache.arrays(self.head.revision, name, number, make)
+        return self._remembered[name]
+
+    def table(self, field: str) -> Integers:
         def fetch() -> list[Integers]:
             content = self._ledger.read(self.head.revision, f"terms.{field}")
             return [np.frombuffer(content, "<i8").reshape(3, -1)]
 
-        return self._cache.arrays(self.head.revision, f"terms.{field}", 1, fetch)[0]
+        return self.remember(f"terms.{field}", 1, fetch)[0]
 
     def _frequencies(self, field: str, wanted: Integers) -> Floats:
         table = self.table(field)
@@ -161,9 +170,7 @@ class Revision:
                 scales[serials] = counts.scales(norm, np.float64(self.summary.segments), df)
             return [scales]
 
-        return (
-            self._cache.arrays(self.head.revision, f"scales.{field}.{norm}", 1, work_out)[0].tobytes().hex()
-        )
+        return self.remember(f"scales.{field}.{norm}", 1, work_out)[0].tobytes().hex()
 
 
 def check_format(aliases: Aliases, head: Head) -> None:

@@ -1,6 +1,6 @@
 """Everything that is worked out for a segment before it is indexed: names, outliers, phrases and sounds."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress, repeat, tee
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +8,7 @@ from esir.engine.analysis import supplied
 from esir.engine.catalogue import Settings
 from esir.engine.documents import Passage, to_source
 from esir.ranking.default import neighbourhood, weighted_mentions
+from esir.ranking.sound_alikes import suspects
 from esir.records import Mention, Name, Recording, Segment
 from esir.speech.variants import Variants
 
@@ -52,6 +53,7 @@ class Enricher:
             "auto_keywords": self._keyphrases(recording, scores),
             "names": (self._names(passage, recording.metadata.names) for passage in passages),
             "mentions": (weighted_mentions(self._forms(passage.mentions)) for passage in passages),
+            "suspects": _later(suspects, segments, scores),
             "context": (neighbourhood(segments, place) for place in range(len(segments))),
             "verbatim": map(_run_on, segments, (*segments[1:], None)),
         }
@@ -106,3 +108,8 @@ def _run_on(segment: Segment, following: Segment | None) -> str:
     if following is None:
         return segment.text
     return " ".join([segment.text, *following.text.split(maxsplit=PHRASE_REACH)[:PHRASE_REACH]])
+
+
+def _later(work: Callable[..., Iterable[str]], *arguments: Any) -> Iterator[str]:
+    """Does the work only if its results are asked for."""
+    yield from work(*arguments)

@@ -6,7 +6,7 @@ searched where it lies on disk.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from hashlib import blake2b
 from typing import Self
 
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from esir.ranking.model import Floats
 from esir.ranking.smart import IDF, IDF_FREE_NORMS, TF, scales
+from esir.speech.grams import ALPHABET
 
 Integers = NDArray[np.int64]
 
@@ -22,16 +23,23 @@ _ROW_BITS = 9
 BATCH = 1 << _ROW_BITS
 """The most documents in one `Counts`."""
 
-_LETTER_BITS, _LETTERS = 10, 5
+LONGEST_SOUND = 10
+_DIGITS = {letter: digit for digit, letter in enumerate(ALPHABET, 1)}
+_BASE = len(ALPHABET) + 1
 _HASHED = 1 << 53
 
 
 @lru_cache(maxsize=1 << 16)
 def key(term: str) -> int:
-    """A short term's letters, packed; a hash of any other."""
-    if len(term) <= _LETTERS and max(term) < chr(1 << _LETTER_BITS):
-        return sum(ord(letter) << (_LETTER_BITS * place) for place, letter in enumerate(term))
+    """A short sound as a number whose digits are its letters; a hash of any other term."""
+    if len(term) <= LONGEST_SOUND and not term.strip(ALPHABET):
+        return reduce(lambda number, letter: number * _BASE + _DIGITS[letter], reversed(term), 0)
     return int.from_bytes(blake2b(term.encode(), digest_size=7).digest()) % _HASHED + _HASHED
+
+
+def sounds_of(packed: Integers) -> NDArray[np.uint8]:
+    """The inverse of `key` for sounds: a row each, of places in `ALPHABET` from 1, padded with 0."""
+    return np.stack([(packed // _BASE**at % _BASE).astype(np.uint8) for at in range(LONGEST_SOUND)], axis=1)
 
 
 def keys(terms: Iterable[str]) -> Integers:
@@ -61,18 +69,17 @@ class Counts:
         return cls(size, distinct >> _ROW_BITS, distinct & (BATCH - 1), np.diff(starts, append=len(pairs)))
 
     @classmethod
-    def of_grams(cls, texts: Sequence[str], sizes: Sequence[int]) -> Self:
-        """From every run of so many letters in each text, with the keys that `key` would give them."""
-        letters = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32).astype(np.int64)
-        rows = np.repeat(np.arange(len(texts)), [len(text) for text in texts])
-        grams, found, found_rows = letters, [], []
-        for last in range(1, max(sizes)):
-            grams = grams[:-1] | letters[last:] << (_LETTER_BITS * last)
-            if last + 1 in sizes:
-                whole = rows[: len(grams)] == rows[last:]
-                found.append(grams[whole])
-                found_rows.append(rows[last:][whole])
-        return cls.of_tokens(len(texts), np.concatenate(found), np.concatenate(found_rows))
+    def of_grams(cls, sounds: Sequence[str], size: int) -> Self:
+        """From every run of so many letters in each sound, with the keys that `key` would give them."""
+        digits = np.zeros(ord(ALPHABET[-1]) + 1, np.int64)
+        digits[list(map(ord, _DIGITS))] = list(_DIGITS.values())
+        letters = digits[np.frombuffer("".join(sounds).encode("utf-16-le"), np.uint16)]
+        rows = np.repeat(np.arange(len(sounds)), [len(sound) for sound in sounds])
+        grams = letters
+        for last in range(1, size):
+            grams = grams[:-1] + letters[last:] * _BASE**last
+        whole = rows[: len(grams)] == rows[size - 1 :]
+        return cls.of_tokens(len(sounds), grams[whole], rows[size - 1 :][whole])
 
     @cached_property
     def peaks(self) -> Integers:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from esir.errors import UsageError
 
-Analysis = Literal["stems", "words", "phonetic", "sounds"]
+Analysis = Literal["stems", "words", "phonetic", "sounds", "codes"]
 """Named as the analyzers in mappings/analysis.json."""
 
 FIELDS: dict[str, Analysis] = {
@@ -17,6 +17,7 @@ FIELDS: dict[str, Analysis] = {
     "summary": "stems",
     "names": "words",
     "mentions": "words",
+    "suspects": "codes",
     "alternatives": "stems",
     "context": "stems",
     "verbatim": "words",

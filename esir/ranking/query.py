@@ -1,12 +1,14 @@
 """From text to weighted terms: the form in which the engine and the local scorer both take a query."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
+from esir.ranking.counts import Integers
 from esir.ranking.model import Floats, Model, Statistics
 from esir.ranking.settings import Field
 from esir.records import Ranked
@@ -24,6 +26,14 @@ class Index(Protocol):
 
     def statistics(self, field: str, terms: Sequence[str]) -> Statistics:
         """Counts for these terms; df is 0 for one that the field lacks."""
+
+    def table(self, field: str) -> Integers:
+        """Three rows: the keys of all the field's terms in order, their df and their collection frequency."""
+
+    def remember(
+        self, name: str, number: int, make: Callable[[], Sequence[NDArray[Any]]]
+    ) -> list[NDArray[Any]]:
+        """So many arrays, made once and kept on disk until the collection changes."""
 
     def contents(self, field: str, ids: Iterable[str] | None = None) -> Iterable[tuple[str, list[str]]]:
         """The id and the field's terms, in order, of these documents or of all."""

@@ -6,16 +6,18 @@ from functools import lru_cache
 from esir.speech.sounds import phones, phones_by_word
 
 IN_WORD = 4
-ACROSS_WORDS = (3, 4)
+ACROSS_WORDS = 4
 
 LETTERS = dict(
     pair.split("=")
     for pair in """
-    aa=ɑ ae=æ ah=ə ao=ɑ aw=ɒ ax=ə ay=ɐ eh=ɛ er=ɜ ey=e ih=ə iy=i ow=o oy=ɔ uh=ʊ uw=u
-    b=b ch=ʧ d=d dh=ð f=f g=ɡ hh=h jh=ʤ k=k l=l m=m n=n ng=ŋ p=p r=ɹ s=s sh=ʃ t=t th=θ v=v w=w y=j z=z zh=ʒ
+    aa=ɑ ae=æ ah=ə ao=ɑ aw=ɒ ax=ə ay=ɐ eh=ɛ er=ɹ ey=e ih=ə iy=i ow=o oy=ɔ uh=ʊ uw=u
+    b=b ch=ʧ d=d dh=ð f=f g=ɡ hh=h jh=ʤ k=k l=l m=m n=n ng=ŋ p=p r=ɹ s=s sh=ʃ t=t th=θ v=v w=w y=j z=s zh=ʒ
     """.split()  # noqa: SIM905
 )
 """One letter for each phone, shared by those that recognisers and speakers blur."""
+
+ALPHABET = "".join(sorted(set(LETTERS.values())))
 
 
 @lru_cache(maxsize=1 << 18)
@@ -39,4 +41,4 @@ def sound_of(tokens: Iterable[str]) -> str:
 
 
 def across_word_grams(sound: str) -> list[str]:
-    return [sound[start : start + size] for size in ACROSS_WORDS for start in range(len(sound) - size + 1)]
+    return [sound[start : start + ACROSS_WORDS] for start in range(len(sound) - ACROSS_WORDS + 1)]
