@@ -117,7 +117,7 @@ def _words(cue: _Cue, text: str, speaker: str | None) -> tuple[list[Word], str |
         if time:
             since = values.seconds(time)
         elif voice or closing:
-            speaker = markup.unescape(voice or "").strip() or None
+            speaker = values.speaker(markup.unescape(voice or ""))
     whole = markup.unescape(_MARK.sub(lambda mark: "" if mark[2] else " ", text))
     backwards = cue.start is not None and cue.end is not None and cue.end < cue.start
     return words.align(whole, words.fill_times(pieces, cue.start, None if backwards else cue.end)), speaker

@@ -1,7 +1,8 @@
 """Takes out of a transcript what was never said: marks for noises, and a recogniser's repetition loops."""
 
 import re
-from itertools import compress
+from collections import Counter
+from itertools import compress, count
 
 from esir.formats import words
 from esir.records import Word
@@ -30,6 +31,7 @@ LOOP_REPEATS = 3
 LOOP_WORDS = 10
 """A loop is a phrase said LOOP_REPEATS times running, over LOOP_WORDS words or more. People repeat less."""
 _LONGEST_PHRASE = 80
+_LONG_WORD = 16
 
 
 def is_speech(token: str) -> bool:
@@ -40,7 +42,7 @@ def without_marks(cue: list[Word]) -> list[Word]:
     """Drops `[Music]`, `(laughs)` and `<unk>`, but not an editor's `[Henry DeWolf Smyth]`."""
     tokens = [word.text for word in cue]
     text = " ".join(tokens)
-    if not _SUSPECT.search(text) and max(map(len, tokens), default=0) < 12:
+    if not _SUSPECT.search(text) and max(map(len, tokens), default=0) < _LONG_WORD:
         return cue
 
     def blanked(mark: re.Match[str]) -> str:
@@ -56,7 +58,7 @@ def without_marks(cue: list[Word]) -> list[Word]:
             token = token.replace("\0", "")
             if not any(map(str.isalnum, token)):
                 continue
-        if len(token) >= 12 and len(set(token)) * 3 < len(token):
+        if len(token) >= _LONG_WORD and len(set(token)) * 3 < len(token):
             token = _STUTTER.sub(r"\1", token)
         kept.append(word if token == word.text else word._replace(text=token))
     return kept
@@ -86,9 +88,13 @@ def _is_noise(inside: str, bracketed: int | None) -> bool:
 
 def _first_rounds(plain: list[str]) -> list[bool]:
     keep = [True] * len(plain)
-    last_seen: dict[tuple[str, ...], int] = {}
+    # Every loop repeats some seven words in a row, which ordinary speech seldom does.
+    grams = list(map(hash, zip(*(plain[skip:] for skip in range(7)), strict=False)))
+    repeated = {gram for gram, times in Counter(grams).items() if times > 1}
+    last_seen: dict[int, int] = {}
     resume = floor = 0
-    for position, gram in enumerate(zip(plain, plain[1:], plain[2:], plain[3:], strict=False)):
+    for position in compress(count(), map(repeated.__contains__, grams)):
+        gram = grams[position]
         period = position - last_seen.get(gram, -_LONGEST_PHRASE - 1)
         last_seen[gram] = position
         if period > _LONGEST_PHRASE or position < resume:

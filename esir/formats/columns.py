@@ -1,9 +1,27 @@
 """Files of a few short columns, as qrels and runs are: split at white space, or saved by a spreadsheet."""
 
 import csv
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
+from esir.formats import tables, values
 from esir.formats.source import Source
+
+TOPIC = ("qid", "queryid", "topicid", "topic", "query")
+DOCUMENT = ("docno", "corpusid", "docid", "documentid", "document", "doc", "segmentid", "segment", "pid")
+
+
+def under_header(source: Source, *wanted: tuple[str, ...]) -> Iterator[tables.Row] | None:
+    """If a header names all these columns, in any order and among others, each row's cells for them."""
+
+    def is_header(keys: list[str]) -> bool:
+        return not any(set(spellings).isdisjoint(keys) for spellings in wanted)
+
+    table = next(tables.find_tables(source, is_header), None)
+    if table is None:
+        return None
+    keys = list(map(values.key, table.header))
+    positions = [next(keys.index(key) for key in spellings if key in keys) for spellings in wanted]
+    return ((line, [cells[at] for at in positions if cells[at]]) for line, cells in table.rows)
 
 
 def splitter(source: Source, at_least: int) -> Callable[[str], list[str]]:

@@ -2,14 +2,13 @@
 
 import hashlib
 import heapq
-import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from esir.formats import media, words
+from esir.formats import media, values, words
 from esir.formats.source import Source
 from esir.records import Recording
 
@@ -19,7 +18,7 @@ _READER_VERSION = 1
 
 def as_id(name: str) -> str:
     """Ids go in run files, whose columns are split at white space."""
-    return unicodedata.normalize("NFC", "_".join(name.split())) or "_"
+    return values.tidy(name).replace(" ", "_") or "_"
 
 
 def stem(source: Source) -> str:

@@ -31,6 +31,12 @@ def first_record(source: Source) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def opening_records(source: Source) -> list[dict[str, Any]]:
+    """The first few objects, of which one may be damaged."""
+    found = (value[:5] if isinstance(value, list) else [value] for _, value in islice(values(source), 5))
+    return [record for group in found for record in group if isinstance(record, dict)]
+
+
 def records(source: Source) -> Iterator[tuple[int | None, dict[str, Any]]]:
     """Each object at the top of the file, or in an array there, with its line if it has one to itself."""
     for line, value in values(source):
@@ -66,7 +72,7 @@ def _parse(source: Source, text: str, line: int | None) -> list[tuple[int | None
         found = [(line, orjson.loads(text))]
     except orjson.JSONDecodeError:
         found = list(_parse_leniently(source, text, line or 1))
-    if len(text) > 2 * limits.NESTING and _is_deep([value for _, value in found]):
+    if _is_deep([value for _, value in found]):
         raise source.error(_TOO_DEEP, line)
     return found
 

@@ -1,11 +1,10 @@
 """Who and what is in each recording: JSON Lines, or the table that an archivist keeps."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from esir.formats import json_values, media, name_lists, tables, values
+from esir.formats import dates, json_values, media, name_lists, tables, values
 from esir.formats.files import StrPath
 from esir.formats.source import Source
 from esir.records import Metadata, MetadataSheet, Name
@@ -29,7 +28,8 @@ _PEOPLE = re.compile(
     r"|(?:person|interviewee|interviewer|narrator|speaker|participant|guest|host)s?"
 )
 _OTHERS = re.compile(
-    r"(?:place|birthplace|placeofbirth|location|organi[sz]ation|institution|org)s?|compan(?:y|ies)|cit(?:y|ies)"
+    r"(?:place|birthplace|placeofbirth|location|organi[sz]ation|institution|org)s?"
+    r"|compan(?:y|ies)|cit(?:y|ies)"
 )
 _VARIANTS = re.compile(
     r"(?:name)?variants?|alias(?:es)?|aka|alsoknownas|(?:alternative|alternate)(?:names|spellings)"
@@ -44,7 +44,9 @@ def read_metadata(path: StrPath) -> MetadataSheet:
     source = Source(path)
     names: dict[str, dict[Name, None]] = {}
     fields: dict[str, dict[str, dict[str, None]]] = {}
-    is_json = source.suffix not in tables.WORKBOOKS and json_values.is_json(source)
+    is_json = source.suffix in (".json", ".jsonl") or (
+        source.suffix not in tables.WORKBOOKS and json_values.is_json(source)
+    )
     for line, cells in _json_rows(source) if is_json else _table_rows(source):
         with values.located(source, line):
             recording, row = _parse_row(cells, is_json)
@@ -54,12 +56,18 @@ def read_metadata(path: StrPath) -> MetadataSheet:
     if not names:
         raise source.error("no metadata; expected a header with the columns recording and names, then rows")
     variants = tuple(names.pop("*", ()))
+    columns: dict[str, dict[str, None]] = {}
+    for own in fields.values():
+        for column, found in own.items():
+            columns.setdefault(column, {}).update(found)
+    iso = {column: dates.in_iso_form(column, found) for column, found in columns.items()}
+
+    def fields_of(recording: str) -> dict[str, tuple[str, ...]]:
+        own = fields.get(recording, {})
+        return {column: values.unique(iso[column].get(item, item) for item in own[column]) for column in own}
+
     return MetadataSheet(
-        {
-            recording: Metadata(tuple(found), {k: tuple(v) for k, v in fields.get(recording, {}).items()})
-            for recording, found in names.items()
-        },
-        variants,
+        {name: Metadata(tuple(found), fields_of(name)) for name, found in names.items()}, variants
     )
 
 
@@ -111,15 +119,9 @@ def is_name_column(key: str) -> bool:
 
 
 def _kind(key: str) -> re.Pattern[str] | None:
-    bare = re.sub(r"(?:names?|mentioned)?\d{0,3}\Z", "", key)
-    return next(
-        (
-            kind
-            for kind in (_VARIANTS, _PEOPLE, _OTHERS)
-            if kind.fullmatch(key) or kind.fullmatch(bare) or kind.fullmatch(key.rstrip("0123456789"))
-        ),
-        None,
-    )
+    """Which kind of name a column holds, under a heading such as `Speaker 2` or `Place names`."""
+    spellings = (key.rstrip("0123456789"), re.sub(r"(?:names?|mentioned)\Z", "", key))
+    return next((kind for kind in (_VARIANTS, _PEOPLE, _OTHERS) if any(map(kind.fullmatch, spellings))), None)
 
 
 def _is_header(keys: list[str]) -> bool:
@@ -178,7 +180,7 @@ def _names(value: object, *, people: bool) -> list[Name]:
         return list(name_lists.parse_cell(values.text(value, "names"), people=people))
     turn = name_lists.given_name_first if people else str
     names = (name_lists.parse_name(name[0]) if len(name) == 1 else name for name in names_from_json(value))
-    return list(filter(None, (values.unique(turn(form.strip()) for form in name) for name in names)))
+    return list(filter(None, (values.unique(turn(values.tidy(form)) for form in name) for name in names)))
 
 
 def _variants(value: object) -> list[Name]:
@@ -211,12 +213,15 @@ def _fields(column: str, value: object, is_json: bool) -> Iterator[tuple[str, tu
             yield from _fields(column, item, is_json)
     elif column and value is not None:
         written = str(value).lower() if isinstance(value, bool) else values.text(value, column)
-        if items := values.unique(map(str.strip, [written] if is_json else re.split(r"[;|]", written))):
+        if items := values.unique(
+            values.whole(values.tidy(item))
+            for item in ([written] if is_json else re.split(r"[;|\n]", written))
+        ):
             yield column, items
 
 
 def _path_parts(name: str) -> list[str]:
-    name = unicodedata.normalize("NFC", "_".join(name.split())).casefold()
+    name = values.whole(values.tidy(name)).replace(" ", "_").casefold()
     return media.without_suffix(_FILE_SUFFIX.sub("", name)).replace("\\", "/").split("/")[-20:]
 
 

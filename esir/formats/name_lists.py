@@ -7,7 +7,7 @@ from esir.records import Name
 
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _ALIAS = r"(?:a\.?k\.?a\.?|also known as|formerly|n[ée]e)"
-_OR = re.compile(rf"[/=]|\s{_ALIAS}\s", re.IGNORECASE)
+_OR = re.compile(rf"(?<=\w\w)/(?=\w\w)|\s/|/\s|=|\s{_ALIAS}\s", re.IGNORECASE)
 _SUFFIX = re.compile(r"(?i)(?:jr|sr|ii|iii|iv|inc|ltd|llc|llp|plc|co|corp|gmbh|ph\.?d|m\.?d|esq|d\.c)\.?")
 _PARTICLE = re.compile(
     r"(?i)(?:(?:van|von|der|den|de|del|della|di|da|du|la|le|ten|ter|al|el|ben|bin|st\.) )+"
@@ -29,7 +29,7 @@ def parse_name(written: str) -> Name:
     forms = _OR.split(" ".join(_BRACKETS.sub(" ", written).split()))
     for bracket in _BRACKETS.findall(written):
         forms += re.split(r"[,;/|]", re.sub(rf"(?i)^\s*{_ALIAS}:?\s", "", bracket))
-    forms = [" ".join(form.split()) for form in forms]
+    forms = list(map(values.tidy, forms))
     return values.unique(
         form for form in forms if form.casefold() not in _ROLES and not _YEARS.fullmatch(form)
     )

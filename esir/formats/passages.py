@@ -33,7 +33,9 @@ def cut(transcript: Transcript, recording: str, options: Options) -> tuple[Segme
     columns = list(zip(*spoken, strict=True))
     timed = spoken[0].start is not None
     # Times run back where people talk at once; for finding a place they must not.
-    clock = list(accumulate(columns[1], max)) if timed else []
+    clock = sorted(columns[1]) if timed else []
+    if timed and tuple(clock) != columns[1]:
+        clock = list(accumulate(columns[1], max))
     sizes = list(accumulate(_sizes(columns[0]), initial=0))
     points = _placed_points(transcript.points, clock, len(spoken))
     stops = sorted({0, len(spoken), *_turns(spoken), *points, *_silences(clock, columns[2])})
@@ -136,22 +138,26 @@ def _spans(
         # Neither this passage nor the last one should be left very short.
         latest = max(min(reach, stop - (reach - fresh) // 4), fresh + 1)
         earliest = min((fresh + reach + 1) // 2, latest)
-        fresh = max(range(latest, earliest - 1, -1), key=lambda at: _strength(spoken, cue_of, at))
+        fresh = _best_cut(spoken, cue_of, earliest, latest)
         yield first, fresh
         first = max(fresh - options.overlap, first + 1)
     yield first, stop
 
 
-def _strength(spoken: list[Word], cue_of: list[int], position: int) -> float:
-    """How good a place it is to cut before this word."""
-    before, after = spoken[position - 1], spoken[position]
-    strength = 0.5 if cue_of[position] != cue_of[position - 1] else 0.0
-    if not before.text[-1].isalnum():
-        ends_sentence = _SENTENCE_END.search(before.text[-6:]) and not _ABBREVIATION.fullmatch(before.text)
-        strength += 3 if ends_sentence else 0.25
-    if before.end is not None and after.start is not None and after.start - before.end > 0.2:
-        strength += min(after.start - before.end, 2)
-    return strength
+def _best_cut(spoken: list[Word], cue_of: list[int], earliest: int, latest: int) -> int:
+    """The word to cut before: after a sentence, else a pause, else a cue or a comma; the later the better."""
+    best, strongest = latest, 0.0
+    for position in range(latest, earliest - 1, -1):
+        text, _, end, _, _ = spoken[position - 1]
+        start = spoken[position].start
+        strength = 0.5 if cue_of[position] != cue_of[position - 1] else 0.0
+        if not text[-1].isalnum():
+            strength += 3 if _SENTENCE_END.search(text[-6:]) and not _ABBREVIATION.fullmatch(text) else 0.25
+        if end is not None and start is not None and start - end > 0.2:
+            strength += min(start - end, 2)
+        if strength > strongest:
+            best, strongest = position, strength
+    return best
 
 
 def _alternatives(

@@ -1,15 +1,15 @@
 """Relevance judgments: TREC's `topic iteration document relevance`, BEIR's three columns, and SMART's."""
 
-import re
 from collections.abc import Iterator
+from contextlib import suppress
 
-from esir.formats import columns
+from esir.formats import columns, values
 from esir.formats.files import StrPath
 from esir.formats.source import Source
 from esir.records import Qrels
 
 _LAYOUT = "qrels have the columns: topic iteration document relevance (or: topic document relevance)"
-_GRADE = re.compile(r"([-+]?[0-9]{1,9})(?:[.,]0*)?")
+_RELEVANCE = ("relevance", "rel", "label", "score", "grade", "judgment", "judgement", "relevant")
 
 
 def read_qrels(path: StrPath) -> Qrels:
@@ -23,10 +23,8 @@ def read_qrels(path: StrPath) -> Qrels:
         if len(cells) != width or width not in (3, 4):
             raise source.error(f"{len(cells)} columns; {_LAYOUT}", number)
         topic, document, grade = (cells[0], cells[1], "1") if smart else (cells[0], cells[-2], cells[-1])
-        if not (whole := _GRADE.fullmatch(grade)):
-            raise source.error(f"the relevance {grade!r} is not a whole number; {_LAYOUT}", number)
-        relevance = int(whole[1])
-        earlier = qrels.setdefault(topic, {}).setdefault(document, relevance)
+        relevance = _relevance(source, grade, number)
+        earlier = qrels.setdefault(values.whole(topic), {}).setdefault(document, relevance)
         if earlier != relevance:
             problem = f"duplicate document {document} in topic {topic}: judged {earlier}, then {relevance}"
             raise source.error(problem, number)
@@ -35,7 +33,18 @@ def read_qrels(path: StrPath) -> Qrels:
     return qrels
 
 
+def _relevance(source: Source, grade: str, line: int) -> int:
+    with suppress(ValueError):
+        number = values.number(grade, "relevance")
+        if number is not None and number.is_integer() and abs(number) < 2**31:
+            return int(number)
+    raise source.error(f"the relevance {values.brief(grade)} is not a whole number; {_LAYOUT}", line)
+
+
 def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
+    if rows := columns.under_header(source, columns.TOPIC, columns.DOCUMENT, _RELEVANCE):
+        yield from rows
+        return
     split, started = columns.splitter(source, 3), False
     for number, line in source.lines():
         cells = split(line)

@@ -1,32 +1,35 @@
 """TREC runs: `topic Q0 document rank score tag`. The rank is ignored, as trec_eval ignores it."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from math import isfinite
+from operator import gt
 
 from esir.errors import UsageError
-from esir.formats import columns
+from esir.formats import columns, values
 from esir.formats.files import StrPath, atomic
 from esir.formats.source import Source
 from esir.records import Ranked, Run
 
 _LAYOUT = "a run's columns are: topic Q0 document rank score tag"
+_DECIMAL_COMMA = re.compile(r"\d,(?:\d{1,2}|\d{4,})\b|\b0,\d")
+"""Shows that a score such as 1,234 is not in the thousands."""
 
 
 def read_run(path: StrPath) -> Run:
     """Each topic's documents by falling score, then by falling id."""
     source = Source(path)
-    split = columns.splitter(source, 5)
     topics: dict[str, dict[str, float]] = {}
     topic = None
     scores: dict[str, float] = {}
-    for number, line in _body(source):
-        cells = split(line)
+    for number, cells in _rows(source):
         if not cells or cells[0] != topic:
             if not cells or cells[0].startswith("#"):
                 continue
             topic = cells[0]
-            scores = topics.setdefault(topic, {})
+            scores = topics.setdefault(values.whole(topic), {})
         try:
             score = float(cells[4])
         except (IndexError, ValueError):
@@ -44,8 +47,7 @@ def read_run(path: StrPath) -> Run:
 def run_tag(path: StrPath) -> str:
     """The name that the run gives itself, or else its file's."""
     source = Source(path)
-    split = columns.splitter(source, 5)
-    first = next((split(line) for _, line in _body(source)), [])
+    _, first = next(_rows(source), (0, []))
     return first[5] if len(first) > 5 else source.stem
 
 
@@ -60,10 +62,10 @@ def write_run(path: StrPath, run: Run, tag: str) -> None:
             if not len(ids):
                 continue
             _check(topic, Ranked(ids, scores))
-            values: list[str | float] = [""] * (2 * len(ids))
-            values[::2], values[1::2] = ids, scores
+            row: list[str | float] = [""] * (2 * len(ids))
+            row[::2], row[1::2] = ids, scores
             escaped = topic.replace("%", "%%")
-            file.write(((escaped + escaped.join(tails[: len(ids)])) % tuple(values)).encode())
+            file.write(((escaped + escaped.join(tails[: len(ids)])) % tuple(row)).encode())
 
 
 def _check(topic: str, ranked: Ranked) -> None:
@@ -77,28 +79,35 @@ def _check(topic: str, ranked: Ranked) -> None:
         raise UsageError(f"topic {topic} has a score that is not a finite number")
 
 
-def _body(source: Source) -> Iterator[tuple[int, str]]:
-    """The lines from the first result on."""
-    split, lines = columns.splitter(source, 5), source.lines()
-    for number, line in lines:
-        cells = split(line)
+def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
+    """Each line's cells, from the first result on."""
+    wanted = (columns.TOPIC, columns.DOCUMENT, ("score", "sim", "similarity"))
+    if rows := columns.under_header(source, *wanted):
+        return ((line, [*cells[:1], "Q0", *cells[1:2], "0", *cells[2:]]) for line, cells in rows)
+    rows = enumerate(map(columns.splitter(source, 5), source.bare_lines()), 1)
+    for number, cells in rows:
         if cells and not cells[0].startswith("#") and not columns.is_heading(cells, slice(3, 5)):
-            return chain([(number, line)], lines)
-    return lines
+            return chain([(number, cells)], rows)
+    return rows
 
 
 def _odd_score(source: Source, cells: list[str], line: int) -> float:
     if len(cells) < 5:
         raise source.error(f"{len(cells)} columns; {_LAYOUT}", line)
-    whole, _, fraction = cells[4].partition(",")
-    try:
-        if len(fraction) != 3 or whole.strip("-0") == "":  # 1,234 could be either
-            return float(f"{whole}.{fraction}")
-    except ValueError:
-        pass
-    raise source.error(f"the score {cells[4]!r} is not a plain number, such as 12.5; {_LAYOUT}", line)
+    with suppress(ValueError):
+        is_ambiguous = re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cells[4]) and not _DECIMAL_COMMA.search(
+            source.head
+        )
+        if not is_ambiguous and (score := values.number(cells[4], "score")) is not None:
+            return score
+    raise source.error(
+        f"the score {values.brief(cells[4])} is not a plain number, such as 12.5; {_LAYOUT}", line
+    )
 
 
 def _ranked(scores: dict[str, float]) -> Ranked:
-    pairs = sorted(zip(scores.values(), scores, strict=True), reverse=True)
+    ids, numbers = list(scores), list(scores.values())
+    if all(map(gt, numbers, numbers[1:])):
+        return Ranked(ids, numbers)
+    pairs = sorted(zip(numbers, ids, strict=True), reverse=True)
     return Ranked([document for _, document in pairs], [score for score, _ in pairs])

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -40,30 +40,25 @@ def to_json(segment: Segment) -> dict[str, Any]:
 
 def from_json(record: Mapping[str, Any]) -> Segment:
     """Raises ValueError for a record that is no segment."""
-    get = record.get
     name = values.label(values.first(record, *ID), "the id")
     if name is None:
         raise ValueError('a segment has no "id"')
-    if record.keys().isdisjoint(TEXT):
+    written = values.first(record, *TEXT)
+    if written is None and record.keys().isdisjoint(TEXT):
         raise ValueError(f'segment {name} has no "text"')
-    text = values.text(values.first(record, *TEXT), "the text")
-    if (title := get("title")) and isinstance(title, str) and not get("words") and not get("recording"):
+    text = values.text(written, "the text")
+    rest = {}
+    for key, value in record.items():
+        if value is not None and key in _READERS:
+            field, reader = _READERS[key]
+            rest[field] = reader(value, key)
+    if spoken := record.get("words"):
+        rest["words"] = _words(text, spoken)
+    elif (title := record.get("title")) and isinstance(title, str) and "recording" not in rest:
         text = f"{title}\n{text}".strip()
-    return Segment(
-        name,
-        text,
-        values.label(values.first(record, "recording", "recording_id"), "the recording"),
-        values.seconds(values.first(record, *words.START), "start"),
-        values.seconds(values.first(record, *words.END), "end"),
-        values.label(get("speaker"), "the speaker"),
-        values.texts(get("keywords"), "keywords") if "keywords" in record else (),
-        values.texts(get("auto_keywords"), "auto_keywords") if "auto_keywords" in record else (),
-        None if get("summary") is None else values.text(get("summary"), "the summary"),
-        _names(get("names")) if "names" in record else (),
-        _words(text, get("words")) if get("words") else (),
-        values.texts(get("alternatives"), "alternatives") if "alternatives" in record else (),
-        _entities(text, get("entities")) if get("entities") else (),
-    )
+    if entities := record.get("entities"):
+        rest["entities"] = _entities(text, entities)
+    return Segment(name, text, **rest)
 
 
 def write_recordings(
@@ -102,7 +97,11 @@ def recognises(source: Source) -> bool:
         and not _OPENS_WITH_ID.search(source.head)
     ):
         return False  # spares a parse of every unchanged transcript
-    keys = {name.strip().lower() for name in json_values.first_record(source)}
+    return json_values.is_json(source) and any(map(_is_segment, json_values.opening_records(source)))
+
+
+def _is_segment(record: dict[str, Any]) -> bool:
+    keys = {name.strip().lower() for name in record}
     # Some recognisers give their whole result, or each of its cues, an id.
     is_result = keys & {"result", "segments", "utterances", "chunks", "seek", "audio_url", "transcription"}
     return not is_result and not keys.isdisjoint(ID) and not keys.isdisjoint(TEXT)
@@ -141,9 +140,9 @@ def _media(source: Source, written: object) -> str | None:
     return None
 
 
-def _names(value: object) -> tuple[str, ...]:
+def _names(value: object, what: str) -> tuple[str, ...]:
     if not isinstance(value, list):
-        return values.texts(value, "names")
+        return values.texts(value, what)
     return tuple(form for name in metadata.names_from_json(value) for form in name)
 
 
@@ -165,3 +164,15 @@ def _entities(text: str, value: object) -> tuple[int, ...]:
     if not 0 <= min(value) <= max(value) < len(text.split()):
         raise ValueError("entities must be positions among the text's words, counted from 0")
     return tuple(value)
+
+
+_READERS: dict[str, tuple[str, Callable[[Any, str], Any]]] = {
+    **dict.fromkeys(("recording", "recording_id"), ("recording", values.label)),
+    **dict.fromkeys(("start", "start_time", "startTime"), ("start", values.seconds)),
+    **dict.fromkeys(("end", "end_time", "endTime"), ("end", values.seconds)),
+    **{key: (key, values.texts) for key in ("keywords", "auto_keywords", "alternatives")},
+    "speaker": ("speaker", values.speaker),
+    "summary": ("summary", values.text),
+    "names": ("names", _names),
+}
+"""For each optional key, the field that it fills and what reads it."""

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 _BLOCK = limits.MEGABYTE
 _HEAD = 1 << 16
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "iso8859-2", "koi8-r"),
     *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
 )
@@ -44,7 +44,8 @@ class Source:
         """None if the file is not text."""
         with self._open() as (file, _):
             sample = file.read(_BLOCK)
-        return chardet.detect(sample, max_bytes=_BLOCK, include_encodings=_ENCODINGS)["encoding"]
+        found = chardet.detect(sample, max_bytes=_BLOCK, include_encodings=_ENCODINGS)["encoding"]
+        return "utf-8" if found == "ascii" else found  # only the start was seen
 
     @cached_property
     def head(self) -> str:
@@ -75,7 +76,10 @@ class Source:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number, streamed."""
-        return enumerate(chain.from_iterable(self._line_blocks()), 1)
+        return enumerate(self.bare_lines(), 1)
+
+    def bare_lines(self) -> Iterator[str]:
+        return chain.from_iterable(self._line_blocks())
 
     def blocks(self) -> Iterator[str]:
         """The text in pieces, streamed."""

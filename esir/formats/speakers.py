@@ -4,8 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from esir.formats import values
+
 _LABEL = re.compile(
-    r"\s*+(?:-|>>)?\s*+(?:\[(?P<bracketed>[^\[\]\n]{1,40})\]:|[\[(](?P<numbered>(?i:speaker|spk)[ _]?\w{1,3})[\])]"
+    r"\s*+(?:-|>>)?\s*+(?:\[(?P<bracketed>[^\[\]\n]{1,40})\]:"
+    r"|[\[(](?P<numbered>(?i:speaker|spk)[ _]?\w{1,3})[\])]"
     r"|(?P<bare>[^\W\d][^:：\n\[\]\"“?!]{0,59})(?::(?=\s|\Z)|：))\s*"
 )
 _NAME = re.compile(r"(?:[^\s,]+ ){0,3}[^\s,]+")
@@ -38,7 +41,7 @@ def split_labels(texts: Sequence[str]) -> list[tuple[str | None, str]]:
 
 
 def _label(match: re.Match[str]) -> str:
-    return " ".join((match["bracketed"] or match["numbered"] or match["bare"]).split())
+    return values.tidy(match["bracketed"] or match["numbered"] or match["bare"])
 
 
 def _is_name(label: str) -> bool:

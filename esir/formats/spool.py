@@ -42,7 +42,8 @@ class Spool:
 
     def __iter__(self) -> Iterator[Recording]:
         rows = self._database.execute(
-            "SELECT recording, parts.data, words.data FROM parts LEFT JOIN words ON words.rowid = parts.words "
+            "SELECT recording, parts.data, words.data FROM parts "
+            "LEFT JOIN words ON words.rowid = parts.words "
             "ORDER BY recording, parts.rowid"
         )
         for _, parts in groupby(rows, itemgetter(0)):

@@ -27,7 +27,13 @@ def read(source: Source, options: Options) -> Iterator[Transcript]:
             with values.located(source, line):
                 start, end = (values.seconds(row.get(name), name, per_second) for name in ("start", "end"))
             name = values.first(row, *_RECORDINGS)
-            cue = Word(values.first(row, *_TEXTS) or "", start, end, None, values.first(row, *_SPEAKERS))
+            cue = Word(
+                values.first(row, *_TEXTS) or "",
+                start,
+                end,
+                None,
+                values.speaker(values.first(row, *_SPEAKERS)),
+            )
             transcripts.setdefault(name, Transcript([], "word" in keys, name)).cues.append(words.spread(cue))
     yield from transcripts.values()
 

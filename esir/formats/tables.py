@@ -2,9 +2,10 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from esir.formats import limits, values
 from esir.formats.source import Source
@@ -44,7 +45,9 @@ def rows(source: Source, separator: str) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE))
     lines = (line + "\n" for _, line in source.lines())
     # A tab-separated file is often written with no quoting, so that a cell may open with a quotation.
-    quoting = csv.QUOTE_NONE if separator == "\t" and not _is_quoted(source) else csv.QUOTE_MINIMAL
+    quoting: Literal[0, 3] = (
+        csv.QUOTE_NONE if separator == "\t" and not _is_quoted(source) else csv.QUOTE_MINIMAL
+    )
     reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
     start = 1
     try:
@@ -78,7 +81,10 @@ def _fitted(source: Source, body: Iterable[Row], header: list[str]) -> Iterator[
         if any(cells[width:]):
             problem = f"{len(cells)} cells under {width} headings; quote any cell that holds the separator"
             raise source.error(problem, line)
-        if cells != header:
+        is_total = cells[0].lower() in ("total", "totals", "sum") and not re.search(
+            r"[^\W\d]", "".join(cells[1:])
+        )
+        if cells != header and not is_total:
             yield line, cells[:width] + [""] * (width - len(cells))
 
 

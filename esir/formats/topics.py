@@ -67,7 +67,7 @@ def _topic(entry: Mapping[str, Any]) -> Topic:
     if not entry.keys() & set(_SPELLINGS["title"]):
         entry["title"] = entry.pop("question", None)
     parts = {
-        name: " ".join(values.text(values.first(entry, *spellings), f"a topic's {name}").split())
+        name: values.tidy(values.text(values.first(entry, *spellings), f"a topic's {name}"))
         for name, spellings in _SPELLINGS.items()
     }
     if not parts["id"]:
@@ -76,7 +76,7 @@ def _topic(entry: Mapping[str, Any]) -> Topic:
         raise ValueError(
             f"the topic id {values.brief(parts['id'])} has a space, which a run file cannot hold"
         )
-    return Topic(**parts)
+    return Topic(**parts | {"id": values.whole(parts["id"])})
 
 
 def _entries(source: Source) -> Iterator[_Entry]:
@@ -142,7 +142,9 @@ def _headless(source: Source) -> Iterator[_Entry]:
     for line, cells in rows:
         cells = cells[1:] if not cells[0] and len(cells) > 2 else cells
         is_title = not started and not any(cells[1:]) and not re.match(r"\S*\d", cells[0])
-        if cells[0].startswith("#") or is_title:
+        if is_title or (
+            cells[0].startswith("#") and (" " in cells[0] or cells[0] == "#" or not any(cells[1:]))
+        ):
             continue
         started = True
         if len(cells) == 1 or any(cells[4:]):

@@ -1,6 +1,7 @@
 """Values as tools and people spell them. A bad one raises ValueError, to which a reader adds the place."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -55,12 +56,26 @@ def label(value: object, what: str) -> str | None:
     return text(value, what).strip() or None
 
 
+def tidy(written: str) -> str:
+    """One spelling of what looks the same: composed accents and single, ordinary spaces."""
+    return unicodedata.normalize("NFC", " ".join(written.split()))
+
+
+def speaker(value: object, what: str = "the speaker") -> str | None:
+    return None if value is None else tidy(text(value, what)) or None
+
+
+def whole(cell: str) -> str:
+    """`52` for the `52.0` that a table library makes of it."""
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
+
+
 def texts(value: object, what: str) -> tuple[str, ...]:
     """A list, or one string with `|` or `;` between its items."""
     if not isinstance(value, list):
         cell = text(value, what)
         return tuple(filter(None, map(str.strip, cell.split("|" if "|" in cell else ";"))))
-    return tuple(text(item, f"each of {what}") for item in value if item is not None)
+    return tuple([text(item, what).strip() for item in value if item is not None])
 
 
 def objects(value: object, what: str) -> list[dict[str, Any]]:
@@ -84,7 +99,7 @@ def number(value: object, what: str) -> float | None:
     try:
         if isinstance(value, bool) or not isinstance(value, str | int | float):
             raise ValueError
-        result = float(value.replace(",", ".") if isinstance(value, str) else value)
+        result = float(_unlocalised(value) if isinstance(value, str) else value)
     except (ValueError, OverflowError):
         raise ValueError(f"{what} must be a number, not {brief(value)}") from None
     if abs(result) > 1e30:
@@ -92,13 +107,24 @@ def number(value: object, what: str) -> float | None:
     return result if result == result else None
 
 
+def _unlocalised(written: str) -> str:
+    """The last of the points and commas is the decimal one; any before it group thousands."""
+    if written.isascii() and "," not in written:
+        return written
+    plain = "".join(unicodedata.normalize("NFKC", written).split()).replace("−", "-")
+    if "," in plain and "." in plain:
+        plain = plain.replace("," if plain.rfind(",") < plain.rfind(".") else ".", "")
+    return plain.replace(",", ".")
+
+
 def seconds(value: object, what: str = "a time", per_second: int = 1) -> float | None:
     """A time from `12.5`, `12.5s`, `00:12,500` or `0:00:12.5`. `per_second` is for plain numbers."""
     if type(value) is float and per_second == 1 and 0 <= value < limits.SECONDS:
         return value
     if isinstance(value, str) and (clock := _CLOCK.fullmatch(value.strip())):
-        hours, minutes, rest = (float(part.replace(",", ".")) for part in clock.groups("0"))
-        time = round(3600 * hours + 60 * minutes + rest, 6)
+        time = round(
+            3600 * float(clock[1] or 0) + 60 * float(clock[2]) + float(clock[3].replace(",", ".")), 6
+        )
     elif (
         plain := number(value.strip().removesuffix("s") if isinstance(value, str) else value, what)
     ) is None:

@@ -56,7 +56,7 @@ def _result(result: Record) -> Transcript:
         return Transcript([words.spread(Word(text))])
     if not all(map(_is_cue, records)):
         raise ValueError(f"segment {list(map(_is_cue, records)).index(False) + 1} has no text")
-    cues = words.from_json(list(map(_plainly_timed, records)), per_second)
+    cues = words.from_json(list(map(_plainly_timed, records)), per_second, strip=False)
     inner = [_pieces(record) for record in records]
     if not any(inner):
         spoken = [words.spread(cue) for cue in _joined(cues, "transcription" in result)]

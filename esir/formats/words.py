@@ -17,7 +17,7 @@ CONFIDENCE = ("confidence", "probability", "score", "conf", "p")
 SPEAKER = ("speaker", "speaker_label", "speaker_id", "speaker_name")
 
 
-def from_json(records: Sequence[Mapping[str, Any]], per_second: int = 1) -> list[Word]:
+def from_json(records: Sequence[Mapping[str, Any]], per_second: int = 1, *, strip: bool = True) -> list[Word]:
     """Words, or whole cues, under any of the usual spellings of their keys.
 
     They are checked a column at a time, which is several times faster than a word at a time.
@@ -39,13 +39,13 @@ def from_json(records: Sequence[Mapping[str, Any]], per_second: int = 1) -> list
     if not _is_clean(confidences):
         confidences = [values.number(confidence, "confidence") for confidence in confidences]
     if not present.isdisjoint(SPEAKER):
-        speakers = [values.label(speaker, "the speaker") for speaker in speakers]
-    return from_columns(texts, starts, ends, confidences, speakers)
+        speakers = list(map(values.speaker, speakers))
+    return from_columns(map(str.strip, texts) if strip else texts, starts, ends, confidences, speakers)
 
 
 def from_columns(*columns: Iterable[Any]) -> list[Word]:
     """Words from their five fields, as far as the shortest column goes, at half the cost of `Word(...)`."""
-    return list(map(tuple.__new__, repeat(Word), zip(*columns, strict=False)))  # type: ignore[arg-type]
+    return list(map(tuple.__new__, repeat(Word), zip(*columns, strict=False)))
 
 
 def _is_clean(numbers: list[Any]) -> bool:
@@ -62,8 +62,8 @@ def letters(word: str) -> str:
 def align(text: str, pieces: Sequence[Word]) -> list[Word]:
     """`text.split()`, with the times of the pieces that spell each word. A word that none spells has none."""
     tokens = text.split()
-    if tokens == [piece.text.strip() for piece in pieces]:
-        return from_columns(tokens, *list(zip(*pieces, strict=True))[1:])
+    if tokens == [piece.text for piece in pieces]:
+        return list(pieces)
     pieces = [part for piece in pieces for part in spread(piece)]
     spelled = [letters(token) or token for token in tokens]
     timed = [letters(piece.text) or piece.text for piece in pieces]

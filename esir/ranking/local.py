@@ -1,17 +1,40 @@
 """Scoring in this process, from term counts taken from the index."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from esir.ranking.counts import Counts, Integers, keys
-from esir.ranking.model import Floats, Posting
-from esir.ranking.query import Part, Query
+from esir.ranking.model import Floats, Model, Posting, Statistics
+from esir.ranking.query import Query
+from esir.ranking.smart import IDF, TF, scales
 from esir.records import Ranked
+
+POSTINGS_AT_ONCE = 1 << 20
+
+# Engines score in single precision. Positive floats order as their bits do, so sorting these as
+# 64-bit integers also applies the tie rule.
+_SCORED = np.dtype([("row", "<i4"), ("score", "<f4")])
+
+_Term = tuple[str, float, float, float]
+"""A term, its weight in a query, its df and its collection frequency."""
+_Source = tuple[str, Model, np.float64, np.float64]
+"""A field, its model, and its numbers of documents and tokens."""
+
+
+@dataclass(frozen=True, slots=True)
+class Postings:
+    """Those of some terms, one term after another."""
+
+    df: Integers
+    rows: NDArray[np.intp]
+    counts: Posting
 
 
 @dataclass(frozen=True)
@@ -49,28 +72,82 @@ class Matrix:
         """The arguments that make this matrix again."""
         return [self.keys, self.starts, self.rows, self.tf, self.lengths, self.peaks]
 
-    def postings(self, terms: Sequence[str]) -> tuple[Integers, NDArray[np.int32], Posting]:
-        """For every posting of some terms that the field holds: which of them it is, its row, its counts."""
+    def postings(self, terms: Sequence[str]) -> Postings:
+        """The field must hold these terms."""
         found = self.keys.searchsorted(keys(terms))
-        df = self.starts[found + 1] - self.starts[found]
-        places = np.repeat(self.starts[found] - (np.cumsum(df) - df), df) + np.arange(df.sum())
-        rows = self.rows[places]
-        posting = Posting(self.tf[places].astype(float), self.lengths[rows], self.peaks[rows])
-        return np.repeat(np.arange(len(terms)), df), rows, posting
+        starts, ends = self.starts[found], self.starts[found + 1]
+        spans = [slice(0), *map(slice, starts.tolist(), ends.tolist())]
+        rows = np.concatenate([self.rows[span] for span in spans], dtype=np.intp)
+        tf = np.concatenate([self.tf[span] for span in spans], dtype=float)
+        return Postings(ends - starts, rows, Posting(tf, self.lengths.take(rows), self.peaks.take(rows)))
+
+    def impacts(self, model: Model, postings: Postings, terms: Statistics) -> Floats:
+        """What each posting adds to its document's score, for a query weight of 1."""
+        df, cf = terms.df.repeat(postings.df), terms.cf.repeat(postings.df)
+        weights: Floats = model.term_weight(
+            postings.counts, Statistics(terms.documents, terms.tokens, df, cf)
+        )
+        return weights * self.scales(model.norm).take(postings.rows) if model.norm else weights
 
     def scales(self, norm: str) -> Floats:
         """One over each document's norm under a SMART triple."""
         if norm not in self._scales:
-            df, size = np.diff(self.starts), len(self.lengths)
-            whole = Counts(size, self.keys[:0], self.rows.astype(np.int64), self.tf.astype(np.int64))
-            self._scales[norm] = whole.scales(norm, np.float64(size), np.repeat(df.astype(float), df))
+            size, everyone = len(self.lengths), np.arange(len(self.lengths))
+            result = np.zeros(size)
+            cuts = self.starts.searchsorted(np.arange(0, self.starts[-1], POSTINGS_AT_ONCE))
+            for first, last in pairwise([*cuts, len(self.keys)]):
+                span, df = (
+                    slice(self.starts[first], self.starts[last]),
+                    np.diff(self.starts[first : last + 1]),
+                )
+                rows = self.rows[span].astype(np.intp)
+                idf = IDF[norm[1]](np.float64(size), df.astype(float)).repeat(df)
+                weights = TF[norm[0]](self.tf[span].astype(float), self.peaks.take(rows)) * idf
+                # The norm of a vector is the norm of its pieces' norms, which bounds the memory.
+                pieces = np.concatenate([result, scales(norm, weights, rows, size)])
+                norms = np.divide(1, pieces, out=pieces, where=pieces > 0)
+                result = scales(norm, norms, np.tile(everyone, 2), size)
+            self._scales[norm] = result
         return self._scales[norm]
 
-    def scores(self, part: Part) -> Floats:
-        which, rows, posting = self.postings(part.terms)
-        weights = part.weights[which] * part.model.term_weight(posting, part.statistics[which])
-        scores: Floats = np.bincount(rows, weights, len(self.lengths)).astype(float, copy=False)
-        return scores * self.scales(part.model.norm) if part.model.norm else scores
+
+def top(scores: Floats, rows: NDArray[np.intp], depth: int) -> NDArray[np.void]:
+    """The best `row` and `score` along the last axis, best first. Any zero scores come last."""
+    scored = np.empty(scores.shape, _SCORED)
+    scored["row"], scored["score"] = rows, scores
+    packed = scored.view("<i8")
+    if len(rows) > depth:
+        packed.partition(-depth)
+        packed = packed[..., -depth:].copy()
+    packed.sort()
+    return packed.view(_SCORED)[..., ::-1]
+
+
+class _Column(Sequence[Any]):
+    """Reads as a list, which is made when first read: making it costs more than the ranking did."""
+
+    def __init__(self, values: NDArray[Any], names: NDArray[np.object_] | None = None) -> None:
+        self._values, self._names = values, names
+
+    @cached_property
+    def _list(self) -> list[Any]:
+        listed: list[Any] = (self._values if self._names is None else self._names.take(self._values)).tolist()
+        return listed
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __getitem__(self, which: Any) -> Any:
+        return self._list[which]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._list)
+
+    def __eq__(self, other: object) -> bool:
+        return self._list == other
+
+    def __repr__(self) -> str:
+        return repr(self._list)
 
 
 class LocalScorer:
@@ -80,20 +157,52 @@ class LocalScorer:
         self.ids = np.array(ids, object)
         self.matrix = cache(load)
 
-    def scores(self, query: Query) -> Floats:
-        return sum((self.matrix(part.field).scores(part) for part in query), np.zeros(len(self.ids)))
-
     def rank(self, queries: Sequence[Query], depth: int) -> list[Ranked]:
-        return [self.best(self.scores(query), depth) for query in queries]
+        return [self.best(scores, depth) for scores in self.each_scores(queries)]
 
     def best(self, scores: Floats, depth: int) -> Ranked:
-        # Engines score in single precision. Positive floats order as their bits do, so one sort of
-        # (score, row) applies the tie rule too.
-        rows = np.flatnonzero(scores > 0)
-        packed = scores[rows].astype(np.float32).view(np.int32).astype(np.int64) << 32 | rows
-        if len(packed) > depth:
-            packed = np.partition(packed, -depth)[-depth:]
-        packed = np.sort(packed)[::-1]
-        return Ranked(
-            self.ids[packed & 0xFFFFFFFF].tolist(), (packed >> 32).astype(np.int32).view(np.float32).tolist()
-        )
+        (rows,) = (scores > 0).nonzero()
+        found = top(scores.take(rows), rows, depth)
+        return Ranked(_Column(found["row"], self.ids), _Column(found["score"]))
+
+    def scores(self, query: Query) -> Floats:
+        """Every document's score, by row."""
+        return next(self.each_scores([query]))
+
+    def each_scores(self, queries: Iterable[Query]) -> Iterator[Floats]:
+        """The same for many queries. A term that several share is weighed once."""
+        places: defaultdict[_Source, dict[_Term, int]] = defaultdict(dict)
+        waiting: list[list[int]] = []
+        distinct, postings = 0, 0.0
+        for query in queries:
+            waiting.append(own := [])
+            for part in query:
+                counts = part.statistics
+                known = places[part.field, part.model, counts.documents, counts.tokens]
+                columns = part.weights.tolist(), counts.df.tolist(), counts.cf.tolist()
+                for term in zip(part.terms, *columns, strict=True):
+                    own.append(place := known.setdefault(term, distinct))
+                    if place == distinct:
+                        distinct, postings = distinct + 1, postings + term[2]
+            if postings > POSTINGS_AT_ONCE:
+                yield from self._summed(places, waiting)
+                places, waiting, distinct, postings = defaultdict(dict), [], 0, 0
+        yield from self._summed(places, waiting)
+
+    def _summed(self, places: dict[_Source, dict[_Term, int]], queries: list[list[int]]) -> Iterator[Floats]:
+        rows, shares = {}, {}
+        for (name, model, documents, tokens), known in places.items():
+            weights, df, cf = np.array([term[1:] for term in known]).reshape(-1, 3).T
+            matrix = self.matrix(name)
+            postings = matrix.postings([term[0] for term in known])
+            impacts = matrix.impacts(model, postings, Statistics(documents, tokens, df, cf))
+            impacts = impacts * weights.repeat(postings.df)
+            spans = pairwise([0, *postings.df.cumsum().tolist()])
+            for place, (start, end) in zip(known.values(), spans, strict=True):
+                rows[place], shares[place] = postings.rows[start:end], impacts[start:end]
+        for own in queries:
+            if not own:
+                yield np.zeros(len(self.ids))
+                continue
+            where, values = (np.concatenate([column[place] for place in own]) for column in (rows, shares))
+            yield np.bincount(where, values, len(self.ids)).astype(float, copy=False)

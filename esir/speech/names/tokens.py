@@ -29,7 +29,7 @@ _MARKUP = re.compile(r"<.*>|\[.*\]\W*|\{.*\}|.*(?:@|://|\w\.[a-z]{2,}).*")
 
 def key(token: str) -> str:
     """A token without its case, accents, outer punctuation or possessive."""
-    return bare(romanised(token)).removesuffix("'s")
+    return bare(bare(romanised(token)).removesuffix("'s"))
 
 
 @lru_cache(maxsize=1 << 18)

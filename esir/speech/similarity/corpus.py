@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from esir.speech.similarity.measure import UNKNOWN, Matrix, Numbers, Similarity, content_word, look_up
+from esir.speech.similarity.measure import UNKNOWN, Matrix, Numbers, Similarity, content_word, cosines, look_up
 from esir.speech.words import stem
 
 CONTEXT = 20
@@ -140,7 +140,3 @@ class Lsa(Cosine):
         return self._space[numbers]
 
 
-def cosines(rows: Matrix, columns: Matrix) -> Matrix:
-    """Negative cosines count as zero, as negative PMI does."""
-    lengths = np.outer(np.linalg.norm(rows, axis=1), np.linalg.norm(columns, axis=1))
-    return np.asarray(np.maximum(rows @ columns.T, 0) / np.maximum(lengths, 1e-12))

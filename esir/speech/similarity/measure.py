@@ -46,3 +46,9 @@ def content_word(token: str) -> str:
 
 def look_up(words: Sequence[str], numbers: Mapping[str, int]) -> Numbers:
     return np.array([numbers.get(stem(word), UNKNOWN) for word in words], np.int64)
+
+
+def cosines(rows: Matrix, columns: Matrix) -> Matrix:
+    """Negative cosines count as zero, as negative PMI does."""
+    lengths = np.outer(np.linalg.norm(rows, axis=1), np.linalg.norm(columns, axis=1))
+    return np.asarray(np.maximum(rows @ columns.T, 0) / np.maximum(lengths, 1e-12))

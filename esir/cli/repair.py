@@ -1,0 +1,55 @@
+"""esir repair"""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, echo
+
+from esir.cli.console import counted, err, printable, progress
+from esir.cli.output import refuse_overwrite
+
+_SHOWN = 20
+
+
+def _warn(problem: str, noun: str, items: list[str]) -> None:
+    if items:
+        listing = ", ".join(items[:_SHOWN]) + (", ..." if len(items) > _SHOWN else "")
+        err.print(f"warning: {problem} {counted(len(items), noun)}: {printable(listing)}", style="yellow")
+
+
+def repair(
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Transcripts: files or folders.")],
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="OUT.jsonl", help="The corrected segments; - prints them.")
+    ],
+    metadata: Annotated[
+        Path | None, Option(metavar="FILE", help="Each recording's names: JSON Lines, CSV or a spreadsheet.")
+    ] = None,
+    threshold: Annotated[
+        float | None, Option(help="Rewrite from this confidence up; higher is more cautious. Default: 0.3.")
+    ] = None,
+    asr_field: Annotated[str | None, Option(help="Which CL-SR transcript to read, such as 2004A.")] = None,
+) -> None:
+    """Correct misrecognised names, using each recording's list of names, and show every change.
+
+    Example: esir repair interviews/ --metadata people.csv -o repaired.jsonl
+    """
+    from esir.speech.names import REWRITE
+    from esir.speech.names.batch import repair_files
+
+    refuse_overwrite(output, [*paths, metadata])
+    level = REWRITE if threshold is None else threshold
+    with progress("Repairing") as advance:
+        report = repair_files(paths, metadata, output, threshold=level, progress=advance, asr_field=asr_field)
+    lines = [
+        f"{segment}  {'' if change.time is None else f'{timedelta(seconds=int(change.time))}  '}"
+        f"heard: {change.heard}; likely: {change.likely} ({change.confidence:.2f})"
+        for segment, changes in report.changes.items()
+        for change in changes
+    ]
+    if lines:
+        echo(printable("\n".join(lines)), err=str(output) == "-")
+    _warn("no recording matches", "metadata row", report.unmatched)
+    _warn("no names are listed for", "recording", report.unlisted)
+    err.print(f"{counted(len(lines), 'change')} in {counted(report.recordings, 'recording')}.")

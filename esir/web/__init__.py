@@ -1,0 +1,1 @@
+"""`esir serve`: read-only pages and a JSON API over `Collection`."""

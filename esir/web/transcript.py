@@ -1,0 +1,110 @@
+"""A transcript as its page shows it: likely errors ranked, names repaired, matches marked."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+
+import numpy as np
+from markupsafe import Markup
+
+from esir.engine.catalogue import Settings
+from esir.engine.documents import Passage
+from esir.records import Hit, Match, Segment
+from esir.speech.names import rewrite
+from esir.speech.outliers import Detector
+from esir.web import markup
+
+_LEAST_REACH = 50
+"""The slider goes up to this percentage of the scored words, or further if more are likely errors."""
+
+_LEAST_OVERLAP = 8
+"""Where words have no times, fewer than this may be repeated by chance."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """What one speaker says in a passage."""
+
+    speaker: str | None
+    start: float | None
+    words: Markup
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    segment: Segment
+    turns: list[Turn]
+    is_hit: bool
+
+
+class Reading:
+    """Only the order of the scores moves the slider, so it works alike under every outlier method."""
+
+    def __init__(self, passages: Sequence[Passage], settings: Settings, hits: Sequence[Hit] = ()) -> None:
+        rows = [np.full(len(p.segment.text.split()), np.nan) if p.scores is None else p.scores for p in passages]
+        scores = np.concatenate([np.zeros(0), *rows])
+        scored = int(np.isfinite(scores).sum())
+        doubtful = scores < (Detector.parse(settings.outliers, settings.k).threshold if scored else 0)
+        ranks = np.zeros(len(scores), int)
+        ranks[np.argsort(scores, kind="stable")[:scored]] = np.ceil(np.arange(1, scored + 1) * 100 / (scored or 1))
+        self.words, self.scored, self.doubts = len(scores), scored, int(doubtful.sum())
+        self.doubted_share = int(ranks[doubtful].max(initial=0))
+        self.reach = max(_LEAST_REACH, self.doubted_share)
+        self.repairs = 0
+        ranks[ranks > self.reach] = 0
+        self._ranks, self._doubtful = ranks.tolist(), doubtful.tolist()
+        self._matches = {hit.segment.id: hit.matches for hit in hits if hit.matches}
+        offsets, earlier = accumulate(map(len, rows), initial=0), (None, *(p.segment for p in passages))
+        self.paragraphs = list(map(self._paragraph, passages, offsets, earlier))
+
+    def _paragraph(self, passage: Passage, offset: int, previous: Segment | None) -> Paragraph:
+        segment = passage.segment
+        matches, starts = self._matches.get(segment.id, ()), markup.starts(segment)
+        marks = {place: match for match in matches for place in range(match.first or 0, match.last or 0)}
+        speakers = [word.speaker or segment.speaker for word in segment.words] or [segment.speaker] * len(starts)
+        repeated = _overlap(previous, segment) if previous else 0
+        words = [word for word in self._words(passage, offset, starts, marks) if word[0] >= repeated]
+        turns = []
+        for speaker, run in groupby(words, lambda word: speakers[word[0]]):
+            said = list(run)
+            start = starts[said[0][0]]
+            start = segment.start if start is None else start
+            turns.append(Turn(speaker, start, markup.marked(word[1:] for word in said)))
+        return Paragraph(segment, turns or [Turn(segment.speaker, segment.start, Markup())], bool(matches))
+
+    def _words(
+        self, passage: Passage, offset: int, starts: Sequence[float | None], marks: dict[int, Match]
+    ) -> Iterator[tuple[int, str, Match | None]]:
+        """The place, markup and match of each word. A repaired name counts as one."""
+        repairs, resume = _repairs(passage), 0
+        self.repairs += len(repairs)
+        for place, token in enumerate(passage.segment.text.split()):
+            if place in repairs:
+                likely, heard = repairs[place]
+                resume = place + len(heard.split())
+                match = next((marks[inside] for inside in range(place, resume) if inside in marks), None)
+                yield place, markup.repaired(likely, heard, starts[place]), match
+            elif place >= resume:
+                rank, doubtful = self._ranks[offset + place], self._doubtful[offset + place]
+                yield place, markup.word(token, starts[place], rank, doubtful), marks.get(place)
+
+
+def _repairs(passage: Passage) -> dict[int, tuple[str, str]]:
+    """What `esir repair` would write, and what was heard, by its place among the words that were heard."""
+    repairs, shift = {}, 0
+    for change in rewrite(passage.segment, passage.mentions).changes if passage.mentions else ():
+        repairs[change.position - shift] = change.likely, change.heard
+        shift += len(change.likely.split()) - len(change.heard.split())
+    return repairs
+
+
+def _overlap(previous: Segment, segment: Segment) -> int:
+    """How many of a passage's first words end the one before, as they do under `esir index --overlap`."""
+    timed = bool(segment.words) and segment.words[0].start is not None
+    if previous.speaker != segment.speaker and not timed:
+        return 0
+    before, own = (previous.words, segment.words) if timed else (previous.text.split(), segment.text.split())
+    for count in range(min(len(before), len(own) - 1), 0 if timed else _LEAST_OVERLAP - 1, -1):
+        if before[-count] == own[0] and before[-count:] == own[:count]:
+            return count
+    return 0
