@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
-from typing import NamedTuple
+from os import PathLike
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from esir.errors import UsageError
 from esir.records import Recording, Segment
-from esir.speech.outliers import Detector
 from esir.speech.outliers.arrays import Floats
 from esir.speech.outliers.batch import Batch, Names, as_recording, batches
+from esir.speech.outliers.detector import Detector, Paths
 from esir.speech.outliers.phrases import choose
 from esir.speech.similarity.measure import content_word
 
@@ -18,12 +19,14 @@ AUTO = Detector()
 PHRASES = 10
 
 
-class Annotated(NamedTuple):
-    """A recording with, for each of its segments, its words' scores and its keyphrases."""
+class Keyphrases(NamedTuple):
+    """Those of one segment or recording, the best first."""
 
-    recording: Recording
-    scores: list[Floats]
-    keyphrases: list[list[str]]
+    id: str
+    keyphrases: list[str]
+    recording: str | None = None
+    start: float | None = None
+    end: float | None = None
 
 
 def keyphrases(
@@ -53,15 +56,46 @@ def recording_keyphrases(
     return _extract(batch, None if scores is None else batch.flat([scores]), n, detector, whole=True)[0]
 
 
-def annotate(
-    recordings: Iterable[Recording], detector: Detector = AUTO, n: int = PHRASES
-) -> Iterator[Annotated]:
-    """`detector`'s scores and the default keyphrases for many recordings, sharing the work of both."""
+def segment_keyphrases(
+    recordings: Iterable[Recording], n: int = PHRASES, detector: Detector | None = AUTO
+) -> Iterator[list[list[str]]]:
+    """`keyphrases` for each of many recordings. Far faster if they are short."""
     for batch in map(Batch, batches(recordings)):
-        scores = detector.score_batch(batch)
-        phrases = iter(_extract(batch, scores if detector.method == "auto" else None, n, AUTO, whole=False))
-        for recording, rows in zip(batch.recordings, batch.by_recording(scores), strict=True):
-            yield Annotated(recording, rows, list(islice(phrases, len(rows))))
+        found = iter(_extract(batch, None, n, detector, whole=False))
+        for recording in batch.recordings:
+            yield list(islice(found, len(recording.segments)))
+
+
+def find_keyphrases(
+    paths: Paths,
+    method: str = "auto",
+    k: float | None = None,
+    *,
+    n: int = PHRASES,
+    by: Literal["segment", "recording"] = "segment",
+    background: Paths | None = None,
+    metadata: str | PathLike[str] | None = None,
+    asr_field: str | None = None,
+) -> Iterator[Keyphrases]:
+    """The keyphrases of each segment, or recording, in some transcript files or folders.
+
+    `method` filters their words: `auto`, a variant such as `all-pmi-3max`, or `none`.
+    """
+    from esir.speech.outliers.transcripts import open_transcripts
+
+    unfiltered = method.strip().lower() == "none"
+    if unfiltered and (k is not None or background):
+        raise UsageError("the method none filters nothing, so it takes no K and no background corpus")
+    detector = None if unfiltered else Detector.parse(method, k, background)
+    with open_transcripts(paths, metadata, asr_field) as transcripts:
+        detector = detector and detector.fit(transcripts)
+        for batch in map(Batch, batches(transcripts)):
+            found = _extract(batch, None, n, detector, whole=by == "recording")
+            if by == "recording":
+                yield from map(Keyphrases, (recording.id for recording in batch.recordings), found)
+            else:
+                for segment, phrases in zip(batch.segments, found, strict=True):
+                    yield Keyphrases(segment.id, phrases, segment.recording, segment.start, segment.end)
 
 
 def _extract(

@@ -21,7 +21,7 @@ from esir.speech.similarity.measure import content_word
 
 DEFAULT_K = 100.0
 
-Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
+Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class Detector:
             raise UsageError(f"unknown outlier method {method!r}; use auto or {variants}")
         if k is not None and not 0 <= k < math.inf:
             raise UsageError(f"K is a percentage of 0 or more, not {k:g}")
-        paths = [background] if isinstance(background, str | PathLike) else background or []
+        paths = [background] if isinstance(background, str | PathLike) else list(background or ())
         detector = cls(method, DEFAULT_K if k is None else float(k), tuple(map(fspath, paths)))
         if not paths:
             return detector

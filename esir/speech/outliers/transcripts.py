@@ -1,0 +1,53 @@
+"""Transcript files with their metadata, as the outlier and keyphrase commands read them."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from esir.errors import UsageError
+from esir.formats.corpus import Corpus
+from esir.formats.files import StrPath
+from esir.formats.metadata import match_recordings, read_metadata
+from esir.records import Metadata, MetadataSheet, Name, Recording
+from esir.speech.outliers.detector import Paths
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Transcripts:
+    """Yields the recordings, each with all the names known for it, any number of times."""
+
+    corpus: Corpus
+    sheet: MetadataSheet
+    """The metadata, under the recordings' own ids."""
+
+    def __iter__(self) -> Iterator[Recording]:
+        return map(self.described, self.corpus)
+
+    def described(self, recording: Recording) -> Recording:
+        metadata = recording.metadata | self.sheet.recordings.get(recording.id, Metadata())
+        return replace(recording, metadata=metadata | Metadata(self._variants_of(metadata.names)))
+
+    def _variants_of(self, names: Iterable[Name]) -> tuple[Name, ...]:
+        forms = {form.casefold() for name in names for form in name}
+        return tuple(name for name in self.sheet.variants if forms.intersection(map(str.casefold, name)))
+
+
+@contextmanager
+def open_transcripts(paths: Paths, metadata: StrPath | None, asr_field: str | None) -> Iterator[Transcripts]:
+    """Raises the first broken file's problem."""
+    sheet = read_metadata(metadata) if metadata else MetadataSheet()
+    with Corpus(paths, asr_field=asr_field) as corpus:
+        if corpus.problems:
+            raise corpus.problems[0]
+        ids = [recording.id for recording in corpus]
+        if not ids:
+            raise UsageError("found no transcripts; name their files, or a folder that holds them")
+        given, unmatched = match_recordings(sheet, ids)
+        if unmatched:
+            more = f" and {len(unmatched) - 5} more" if len(unmatched) > 5 else ""
+            log.warning("no recording matches the metadata for %s%s", ", ".join(unmatched[:5]), more)
+        rows = match_recordings(corpus.sheet, ids)[0] | given
+        yield Transcripts(corpus, MetadataSheet(rows, corpus.sheet.variants + sheet.variants))
