@@ -14,7 +14,7 @@ import numpy as np
 from esir.engine.client import Engine
 from esir.ranking.counts import Counts, keys
 from esir.ranking.fields import FIELDS
-from esir.speech.grams import ACROSS_WORDS, across_word_grams, in_word_grams, sound_of
+from esir.speech.grams import ACROSS_WORDS, across_word_grams, blurred, in_word_grams, sound_of
 
 _REQUEST_LETTERS = 200_000
 _REMEMBERED_TOKENS = 400_000
@@ -23,7 +23,7 @@ _REMEMBERED_TOKENS = 400_000
 def supplied(field: str, text: str) -> str:
     """What a document holds in this field for a text: the text, or its phones."""
     if FIELDS[field] == "sounds":
-        return sound_of(text.split())
+        return blurred(sound_of(text.split()))
     if FIELDS[field] == "phonetic":
         # The mark tells the analyzer a gram from a word to look up.
         return " _".join(chain([""], *map(in_word_grams, text.split()))).lstrip()

@@ -10,7 +10,7 @@ import orjson
 
 from esir.ranking.fields import FIELDS
 from esir.ranking.smart import IDF_FREE_NORMS
-from esir.speech.grams import LETTERS
+from esir.speech.grams import LETTERS, blurred
 from esir.speech.sounds import phones
 from esir.speech.words import FUNCTION_WORDS, romanised
 
@@ -55,7 +55,7 @@ def index_body(collection: str, fields: Sequence[str], shards: int, rules: Seque
     analysis, kinds = read("analysis.json"), read("fields.json")
     filters = analysis["filter"]
     filters["stop_words"]["stopwords"] += sorted(FUNCTION_WORDS)
-    filters["phone_letters"]["rules"] = [f"{phone} => {letter}" for phone, letter in LETTERS.items()]
+    filters["phone_letters"]["rules"] = [f"{phone} => {blurred(letter)}" for phone, letter in LETTERS.items()]
     filters["lexicon"]["rules"] = rules or filters["lexicon"]["rules"]
     body["settings"] |= {"analysis": analysis, "number_of_shards": shards}
 

@@ -21,6 +21,7 @@ from esir.errors import EngineError, NotFound, UsageError
 from esir.ranking.counts import BATCH, Counts, Integers, keys, look_up
 from esir.ranking.local import LocalScorer, Matrix
 from esir.ranking.model import Floats, Statistics
+from esir.ranking.query import Kind
 from esir.records import Name, Recording
 
 
@@ -59,6 +60,12 @@ class Revision:
     @property
     def fields(self) -> list[str]:
         return [field for field, tokens in self.summary.tokens.items() if tokens]
+
+    @property
+    def kind(self) -> Kind:
+        if self.summary.segments == self.summary.recordings:
+            return "documents"
+        return "timed" if self.summary.seconds else "recordings"
 
     @property
     def variants(self) -> tuple[Name, ...]:
@@ -178,5 +185,5 @@ def check_format(aliases: Aliases, head: Head) -> None:
     stored = found[head.backing]["mappings"]["_meta"]["esir"].get("format") if found else None
     if stored != FORMAT:
         raise EngineError(
-            f"{aliases.public} is in storage format {stored}, and this esir reads format {FORMAT}; upgrade esir"
+            f"{aliases.public} is in storage format {stored}, and this esir reads {FORMAT}; upgrade esir"
         )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from esir.engine.analysis import supplied
 from esir.engine.catalogue import Settings
 from esir.engine.documents import Passage, to_source
-from esir.ranking.default import neighbourhood, weighted_mentions
+from esir.ranking.default import contexts, weighted_mentions
 from esir.ranking.sound_alikes import suspects
 from esir.records import Mention, Name, Recording, Segment
 from esir.speech.variants import Variants
@@ -30,9 +30,10 @@ def detector_for(settings: Settings) -> "Detector | None":
 class Enricher:
     """Makes the engine's documents. A recording's depend on nothing but itself, unless `detector` does."""
 
-    def __init__(self, fields: Sequence[str], variants: Sequence[Name], detector: "Detector | None") -> None:
-        self._fields, self._detector = frozenset(fields), detector
+    def __init__(self, settings: Settings, variants: Sequence[Name], detector: "Detector | None") -> None:
+        self._fields, self._detector = frozenset(settings.fields), detector
         self._variants = Variants(variants)
+        self._scores_are_auto = settings.outliers == "auto"
 
     def sources(self, recordings: Iterable[Recording]) -> Iterator[dict[str, Any]]:
         """Each recording comes with all its metadata."""
@@ -53,8 +54,8 @@ class Enricher:
             "auto_keywords": self._keyphrases(recording, scores),
             "names": (self._names(passage, recording.metadata.names) for passage in passages),
             "mentions": (weighted_mentions(self._forms(passage.mentions)) for passage in passages),
-            "suspects": _later(suspects, segments, scores),
-            "context": (neighbourhood(segments, place) for place in range(len(segments))),
+            "suspects": _later(suspects, segments, scores if self._scores_are_auto else None),
+            "context": contexts(segments),
             "verbatim": map(_run_on, segments, (*segments[1:], None)),
         }
         wanted = {field: values for field, values in derived.items() if field in self._fields}

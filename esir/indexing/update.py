@@ -82,7 +82,7 @@ def carry_out(writer: Writer, plan: Plan, settings: Settings, progress: Progress
             yield source
 
     if total:
-        change.add(watched(Enricher(settings.fields, plan.variants, detector).sources(numbered())))
+        change.add(watched(Enricher(settings, plan.variants, detector).sources(numbered())))
     change.commit(plan.after, plan.variants)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import Any, Literal, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,9 @@ from esir.ranking.model import Floats, Model, Statistics
 from esir.ranking.settings import Field
 from esir.records import Ranked
 
+Kind = Literal["documents", "recordings", "timed"]
+"""Whether a collection's segments stand alone, are parts of recordings, or also have times."""
+
 
 class Index(Protocol):
     """What ranking needs to know of a collection."""
@@ -20,6 +23,9 @@ class Index(Protocol):
     @property
     def fields(self) -> Sequence[str]:
         """The fields that hold any term."""
+
+    @property
+    def kind(self) -> Kind: ...
 
     def terms(self, field: str, texts: Sequence[str]) -> list[list[str]]:
         """Each of some queries as the field's terms, in order."""

@@ -40,5 +40,10 @@ def sound_of(tokens: Iterable[str]) -> str:
     return "".join(map(letters, tokens))
 
 
+def blurred(sound: str) -> str:
+    """With f as s, since telephones, old tapes and noise cut off the band that tells them apart."""
+    return sound.replace("f", "s")
+
+
 def across_word_grams(sound: str) -> list[str]:
     return [sound[start : start + ACROSS_WORDS] for start in range(len(sound) - ACROSS_WORDS + 1)]
