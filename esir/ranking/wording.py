@@ -1,4 +1,4 @@
-"""A query as the default ranker reads it: which words carry the need, and how well the collection knows them."""
+"""A query as the default ranker reads it: which words carry the need, and how often they were heard."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
