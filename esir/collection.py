@@ -1,5 +1,6 @@
 """The Python API. Every command of `esir`, and every page that it serves, is a call or two of these."""
 
+import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,11 +21,14 @@ from esir.ranking.fields import FIELDS, check_field
 from esir.ranking.query import Query, Scorer
 from esir.ranking.retrieval import formulate
 from esir.ranking.settings import Ranking, split_list
-from esir.records import Hit, Metadata, MetadataSheet, Run, Topic
+from esir.records import Hit, Metadata, MetadataSheet, Qrels, Run, Topic
 
 if TYPE_CHECKING:
+    from esir.evaluation.sweeps.sweep import Sweep
     from esir.indexing.update import Progress, Report
     from esir.searching.explanation import Explanation
+
+log = logging.getLogger(__name__)
 
 StrPath = str | PathLike[str]
 Strings = str | Iterable[str]
@@ -102,12 +106,10 @@ class Collection:
         return remove(self._aliases, _listed(recordings))
 
     def delete(self) -> None:
-        from esir.engine.writer import Writer
+        from esir.engine.writer import delete
 
-        with Writer(self._aliases) as writer:
-            if writer.head is None:
-                raise self._absent()
-            writer.delete()
+        if not delete(self._aliases):
+            raise self._absent()
 
     def export(self, path: StrPath) -> None:
         """Writes segment JSON Lines from which `index` builds the same collection."""
@@ -201,6 +203,15 @@ class Collection:
 
         return self.read(rank, check=True)
 
+    def sweep(self, topics: StrPath | Sequence[Topic], qrels: StrPath | Qrels, **options: Any) -> "Sweep":
+        """The MAP of every combination of `models`, `fields`, `weights`, `feedback` and `topic_fields`.
+
+        The options are those of `esir sweep`, and of `esir.evaluation.sweeps.sweep.sweep`.
+        """
+        from esir.evaluation.sweeps.sweep import sweep
+
+        return sweep(self, topics, qrels, **options)
+
     def explain(self, query: str, id: str | None = None, **ranking: Any) -> "Explanation":
         """Each term's share in the score of a segment, by default the best one."""
         from esir.searching.explanation import explain
@@ -212,6 +223,20 @@ class Collection:
         from esir.searching.explanation import console_request
 
         return self.read(lambda revision: console_request(revision, _query(revision, query, ranking), id))
+
+    def kibana(self, path: StrPath) -> list[str]:
+        """Writes a data view and a saved search to import, and returns the ids of the search templates."""
+        from esir.engine.kibana import install_templates, saved_objects
+        from esir.formats.files import atomic
+
+        self.revision()
+        with atomic(path) as file:
+            file.write(saved_objects(self.name))
+        try:
+            return install_templates(self.engine)
+        except EngineError as error:
+            log.warning("this server takes no search templates; all else works (%s)", error)
+            return []
 
     def revision(self) -> Revision:
         """The collection as it is now, for those who build on its statistics."""

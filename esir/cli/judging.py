@@ -20,3 +20,7 @@ Depth = Annotated[
 AllowMismatch = Annotated[
     bool, typer.Option("--allow-mismatch", help="Score topics that barely overlap the qrels.")
 ]
+TopicsArgument = Annotated[
+    Path, typer.Argument(metavar="TOPICS", help="TREC topics, or lines of id, tab and query.")
+]
+RunDepth = Annotated[int, typer.Option("--depth", min=1, help="How many documents a topic.")]

@@ -37,12 +37,23 @@ class JudgedRanking:
     def unjudged(self, depth: int) -> list[int]:
         return [at for at in range(min(depth, self.length)) if self.found.get(at, -1) < 0]
 
+    @property
+    def relevant(self) -> int:
+        return sum(grade >= self.level for grade in self.grades)
+
+    @property
+    def precisions(self) -> list[float]:
+        """At each relevant document that was retrieved."""
+        hits = (at for at, grade in self.found.items() if grade >= self.level)
+        return [n / (at + 1) for n, at in enumerate(hits, 1)]
+
+    @property
+    def average_precision(self) -> float:
+        return sum(self.precisions) / (self.relevant or 1)
+
     def interpolated_precisions(self, recalls: Sequence[float]) -> list[float]:
         """The best precision at each recall or beyond. trec_eval 10 rounds to the nearest document."""
-        hits = [at for at, grade in self.found.items() if grade >= self.level]
-        precisions = [n / (at + 1) for n, at in enumerate(hits, 1)]
-        best = list(accumulate(reversed(precisions), max))[::-1]
-        relevant = len(hits) + sum(grade >= self.level for grade in self.missed)
+        best, relevant = list(accumulate(reversed(self.precisions), max))[::-1], self.relevant
         needed = [int(recall * relevant + 0.5) or 1 for recall in recalls]
         return [best[n - 1] if n <= len(best) else 0.0 for n in needed]
 
