@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike, fspath
@@ -13,6 +14,7 @@ from esir.engine.catalogue import Settings, Summary
 from esir.engine.client import Engine, connect
 from esir.engine.documents import Passage
 from esir.engine.dsl import Filters
+from esir.engine.kibana import install_templates, saved_objects
 from esir.engine.ledger import Changed
 from esir.engine.revision import Revision
 from esir.engine.scorer import EngineScorer
@@ -20,7 +22,7 @@ from esir.errors import EngineError, NotFound, UsageError
 from esir.ranking.fields import FIELDS, check_field
 from esir.ranking.query import Query, Scorer
 from esir.ranking.retrieval import formulate
-from esir.ranking.settings import Ranking, split_list
+from esir.ranking.settings import RERANKER, Ranking, split_list
 from esir.records import Hit, Metadata, MetadataSheet, Qrels, Run, Topic
 
 if TYPE_CHECKING:
@@ -55,7 +57,8 @@ class Collection:
     """Transcripts under one name, in the cluster that `engine` or `ESIR_URL` gives, or in the local engine.
 
     Where a method takes `model`, `fields` and `feedback`, they are spelled as on the command line.
-    With none of them the default ranker runs. Threads may share a collection.
+    With none of them the default ranker runs. `rerank` is True, or names a neural model.
+    Threads may share a collection.
     """
 
     def __init__(self, name: str = "default", engine: Engine | None = None) -> None:
@@ -96,7 +99,10 @@ class Collection:
 
         listed = [paths] if isinstance(paths, str | PathLike) else list(paths)
         changes = _settings(fields, shards, outliers, k, background)
-        return index(self._aliases, listed, metadata, replace, changes, reading, progress)
+        report = index(self._aliases, listed, metadata, replace, changes, reading, progress)
+        with suppress(EngineError):  # a server may lack the module, or a user the privilege
+            install_templates(self.engine)
+        return report
 
     def remove(self, recordings: Strings) -> int:
         """Takes recordings out, with their metadata, and returns how many segments went."""
@@ -147,6 +153,8 @@ class Collection:
         model: str | None = None,
         fields: Strings | None = None,
         feedback: str | None = None,
+        rerank: str | bool | None = None,
+        translate: Strings = (),
         recording: Strings = (),
         speaker: Strings = (),
         where: Mapping[str, Strings] | None = None,
@@ -161,11 +169,15 @@ class Collection:
 
         _positive(n, "the number of hits")
         ranking = Ranking.parse(model, fields, feedback)
+        if translators := _listed(translate):
+            from esir.ranking import translation
+
+            query = translation.translate([Topic("query", query)], translators, "T")[0].title
         wanted = {name.strip().lower(): _listed(values) for name, values in (where or {}).items()}
         filters = Filters(_listed(recording), _listed(speaker), wanted, query if phrase else None)
 
         def find(revision: Revision) -> list[Hit]:
-            search = Search(revision, query, ranking, filters)
+            search = Search(revision, query, ranking, filters, _reranker(rerank))
             return search.by_recording(n) if group else search.hits(n)
 
         return self.read(find)
@@ -177,6 +189,7 @@ class Collection:
         model: str | None = None,
         fields: Strings | None = None,
         feedback: str | None = None,
+        rerank: str | bool | None = None,
         topic_fields: str = "T",
         translate: Strings = (),
         depth: int = 1000,
@@ -198,7 +211,13 @@ class Collection:
 
         def rank(revision: Revision) -> Run:
             chosen: Scorer = revision.local if scorer == "local" else EngineScorer(revision)
-            rankings = chosen.rank(formulate(revision, chosen, ranking, texts), depth)
+            queries = formulate(revision, chosen, ranking, texts)
+            if reranker := _reranker(rerank):
+                from esir.searching.reranking import reranked_run
+
+                rankings = reranked_run(revision, reranker, chosen, texts, queries, depth)
+            else:
+                rankings = chosen.rank(queries, depth)
             return {topic.id: ranked for topic, ranked in zip(listed, rankings, strict=True)}
 
         return self.read(rank, check=True)
@@ -226,7 +245,6 @@ class Collection:
 
     def kibana(self, path: StrPath) -> list[str]:
         """Writes a data view and a saved search to import, and returns the ids of the search templates."""
-        from esir.engine.kibana import install_templates, saved_objects
         from esir.formats.files import atomic
 
         self.revision()
@@ -281,6 +299,10 @@ class Collection:
 
 def _query(revision: Revision, text: str, ranking: Mapping[str, Any]) -> Query:
     return formulate(revision, EngineScorer(revision), Ranking.parse(**ranking), [text])[0]
+
+
+def _reranker(rerank: str | bool | None) -> str | None:
+    return RERANKER if rerank is True else rerank or None
 
 
 def _listed(values: Strings) -> list[str]:

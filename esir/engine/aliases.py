@@ -4,8 +4,10 @@
     esir.NAME.TOKEN         the index behind it
     esir.NAME.revision-N    a second alias on that index, which says how many changes it has seen
     esir.NAME.ledger        the lock, the catalogue and the term statistics
+    esir.NAME.door~TOKEN    the alias through which one change writes, for as long as it is under way
 
-One request moves both aliases, and that request is the only moment at which a collection changes.
+One request moves the first two aliases and closes the door, and that request is the only moment at which
+a collection changes. A writer whose door another has closed can neither write nor commit.
 """
 
 import re
@@ -14,7 +16,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from esir.engine.client import Engine
-from esir.errors import EngineError, UsageError
+from esir.errors import EngineError, EngineUnavailable, UsageError
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,99}")
 _REVISION = re.compile(r"esir\.(.+)\.revision-([0-9]+)")
@@ -49,6 +51,14 @@ class Aliases:
     def new_index(self) -> str:
         return f"esir.{self.collection}.{secrets.token_hex(6)}"
 
+    def new_door(self) -> str:
+        return f"esir.{self.collection}.door~{secrets.token_hex(6)}"
+
+    def close_doors(self) -> None:
+        """After this, no request that an earlier writer sent can still change what the aliases say."""
+        path = f"/esir.{self.collection}.*/_alias/esir.{self.collection}.door~*"
+        self._confirm(self.engine.request("DELETE", path, allow=(404,)))
+
     def head(self) -> Head | None:
         found = self.engine.request("GET", f"/{self.public}/_alias", allow=(404,))
         if not found:
@@ -61,7 +71,8 @@ class Aliases:
             )
         return Head(index, numbers[0], description["aliases"][self.public].get("filter"))
 
-    def move(self, old: Head | None, new: Head) -> None:
+    def move(self, old: Head | None, new: Head, *, opening: str = "", closing: str = "") -> None:
+        """Points the aliases at `new`, and opens or closes a door to its index."""
         public = {"index": new.backing, "alias": self.public} | (
             {"filter": new.visible} if new.visible else {}
         )
@@ -72,21 +83,29 @@ class Aliases:
                 actions.append({"remove": {"index": old.backing, "alias": self._numbered(old)}})
             if old and old.backing != new.backing:
                 actions.append({"remove": {"index": old.backing, "alias": self.public}})
-        answer = self.engine.request("POST", "/_aliases", {"actions": actions})
-        if not answer.get("acknowledged") or answer.get("errors"):
-            raise EngineError(
-                f"the cluster did not confirm the change to {self.public}; run the command again"
-            )
+        if opening:
+            actions.append({"add": {"index": new.backing, "alias": opening}})
+        if closing:
+            actions.append({"remove": {"index": new.backing, "alias": closing, "must_exist": True}})
+        self._confirm(self.engine.request("POST", "/_aliases", {"actions": actions}))
 
     def own_indices(self) -> list[str]:
-        """Every index that esir made for this collection."""
+        """Every index that esir made for this collection. A user's copy has the mark, but not the name."""
+        named = re.compile(rf"esir\.{re.escape(self.collection)}\.(?:[0-9a-f]{{12}}|ledger-index)")
         path = f"/esir.{self.collection}.*/_mapping"
         found = self.engine.request("GET", path, filter_path="*.mappings._meta.esir")
         return [
             index
             for index, description in found.items()
-            if description["mappings"]["_meta"]["esir"].get("collection") == self.collection
+            if named.fullmatch(index)
+            and description["mappings"]["_meta"]["esir"].get("collection") == self.collection
         ]
+
+    def _confirm(self, answer: dict[str, Any] | None) -> None:
+        if answer and not answer.get("acknowledged"):
+            raise EngineUnavailable(
+                f"the cluster did not confirm the change to {self.public}; run the command again"
+            )
 
     def _numbered(self, head: Head) -> str:
         return f"esir.{self.collection}.revision-{head.number}"

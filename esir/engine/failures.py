@@ -20,9 +20,11 @@ _CURES_BY_STATUS = {
     ),
     **dict.fromkeys((502, 503, 504), "check the cluster's health and try again"),
 }
+_FULL_DISK = ("flood-stage", "read-only / allow delete")
 _CURES_BY_PHRASE = {
-    "flood-stage": "free some space on the engine's disk; the block then lifts by itself",
-    "read-only / allow delete": "free some space on the engine's disk; the block then lifts by itself",
+    **dict.fromkeys(_FULL_DISK, "free some space on the engine's disk; the block then lifts by itself"),
+    "[require_alias]": "another writer has taken the collection over; run the command again",
+    "document already exists": "this is a duplicate id; change it, or first remove the recording that has it",
     "cluster_block_exception": "lift the block in the settings of the cluster or index",
     "shards open": "delete collections that you no longer need, or raise cluster.max_shards_per_node",
     "Data too large": "give the engine more heap (ESIR_HEAP, for the local one)",
@@ -55,6 +57,10 @@ def with_cure(cause: str, status: int | None = None) -> str:
     known = (cure for phrase, cure in _CURES_BY_PHRASE.items() if phrase in cause)
     cure = next(known, None) or _CURES_BY_STATUS.get(status or 0)
     return f"{cause.rstrip('.;')}; {cure}" if cure else cause
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return any(phrase in str(error) for phrase in _FULL_DISK)
 
 
 def no_answer(error: BaseException, url: str, timeout: float, local: bool) -> str:

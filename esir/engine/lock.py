@@ -6,6 +6,7 @@ import os
 import socket
 import threading
 import time
+from itertools import count
 from typing import Any
 
 import psutil
@@ -20,6 +21,10 @@ _HEARTBEAT = 5.0
 _SILENCE = 60.0
 """A holder not heard from for so long is taken for dead."""
 
+_tickets = count()
+_held: set[int] = set()
+"""The tickets of this process's living locks. One that could not be released is not among them."""
+
 
 class Lock:
     """A document in the ledger, rewritten every few seconds to show that its holder lives."""
@@ -27,11 +32,26 @@ class Lock:
     def __init__(self, aliases: Aliases) -> None:
         self._aliases, self._engine = aliases, aliases.engine
         self._path = f"/{aliases.ledger}/_doc/lock"
-        self._holder = {"host": socket.gethostname(), "pid": os.getpid(), "boot": _boot()}
+        self._ticket = next(_tickets)
+        self._holder = {
+            "host": socket.gethostname(),
+            "boot": _boot(),
+            "pid": os.getpid(),
+            "ticket": self._ticket,
+        }
         self._version: dict[str, int] = {}
         self._renewing, self._released = threading.Lock(), threading.Event()
 
     def acquire(self) -> None:
+        _held.add(self._ticket)
+        try:
+            self._wait_for_turn()
+        except BaseException:
+            _held.remove(self._ticket)
+            raise
+        threading.Thread(target=self._beat, daemon=True).start()
+
+    def _wait_for_turn(self) -> None:
         seen: dict[str, int] = {}
         since = 0.0
         while True:
@@ -53,7 +73,6 @@ class Lock:
                     )
                 seen = _version(held)
             time.sleep(0.25)
-        threading.Thread(target=self._beat, daemon=True).start()
 
     def confirm(self) -> None:
         """Raises unless the lock is still this writer's."""
@@ -62,7 +81,7 @@ class Lock:
                 return
             # A renewal whose answer was lost still counts.
             held = self._engine.request("GET", self._path, allow=(404,))
-            if not held or held["_source"] != self._holder | {"object": id(self)}:
+            if not held or held["_source"] != self._holder:
                 raise EngineError(
                     f"another writer took over {self._aliases.collection} while this one was stalled; "
                     "run the command again"
@@ -72,6 +91,7 @@ class Lock:
     def release(self) -> None:
         with self._renewing, contextlib.suppress(EngineError):
             self._released.set()
+            _held.discard(self._ticket)
             self._engine.request("DELETE", self._path, allow=(404, 409), **self._version)
 
     def _beat(self) -> None:
@@ -80,9 +100,8 @@ class Lock:
                 self.confirm()
 
     def _write(self, **condition: Any) -> bool:
-        holder = self._holder | {"object": id(self)}
         answer = self._engine.request(
-            "PUT", self._path, holder, allow=(404, 409), require_alias="true", **condition
+            "PUT", self._path, self._holder, allow=(404, 409), require_alias="true", **condition
         )
         if answer:
             self._version = _version(answer)
@@ -91,6 +110,8 @@ class Lock:
     def _is_dead(self, holder: dict[str, Any]) -> bool:
         if (holder["host"], holder["boot"]) != (self._holder["host"], self._holder["boot"]):
             return False
+        if holder["pid"] == os.getpid():
+            return holder["ticket"] not in _held
         try:
             return bool(psutil.Process(holder["pid"]).status() == psutil.STATUS_ZOMBIE)
         except psutil.NoSuchProcess:

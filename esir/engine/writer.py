@@ -20,11 +20,12 @@ from esir.engine.analysis import Analyzer, value_of
 from esir.engine.batches import Json
 from esir.engine.cache import Cache
 from esir.engine.catalogue import Catalogue, Settings, Summary
+from esir.engine.failures import is_disk_full
 from esir.engine.ledger import Ledger
 from esir.engine.lock import Lock
 from esir.engine.mapping import index_body
 from esir.engine.revision import Revision, check_format
-from esir.errors import EngineError, UsageError
+from esir.errors import EngineError, EngineUnavailable, UsageError
 from esir.ranking.counts import BATCH, Tally
 from esir.records import Name
 
@@ -51,10 +52,13 @@ class Writer:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         try:
+            if isinstance(error, EngineUnavailable):
+                return
             # After a failure the first error is the one to report; the next writer will tidy.
             with contextlib.suppress(EngineError) if error else contextlib.nullcontext():
                 self.lock.confirm()
-                head = self._tidy()
+                # Documents that were on their way may yet arrive, so after a failure the filter stays.
+                head = self._tidy(keep_filter=bool(error))
                 if head is None:
                     self.engine.request("DELETE", f"/{self.ledger.index}")
                 elif self.head:
@@ -63,38 +67,60 @@ class Writer:
         finally:
             self.lock.release()
 
-    def delete(self) -> None:
-        if self.head:
-            self.engine.request("DELETE", f"/{self.head.backing}")
-
     def build(self, settings: Settings, lexicon: Sequence[str]) -> "Change":
         """A change that starts from nothing, in a new index."""
-        index = self.aliases.new_index()
+        index, door = self.aliases.new_index(), self.aliases.new_door()
         body = index_body(self.aliases.collection, settings.fields, settings.shards, lexicon)
-        self.engine.request("PUT", f"/{index}", body, wait_for_active_shards=1)
-        return Change(self, index, settings, None)
+        self.engine.request("PUT", f"/{index}", body | {"aliases": {door: {}}}, wait_for_active_shards=1)
+        return Change(self, index, door, settings, None)
 
     def amend(self, base: Revision) -> "Change":
         """A change to the index that there is."""
-        self.aliases.move(base.head, base.head._replace(visible=_visible(base.summary.serials, [])))
-        return Change(self, base.head.backing, base.summary.settings, base)
+        door, filtered = (
+            self.aliases.new_door(),
+            base.head._replace(visible=_visible(base.summary.serials, [])),
+        )
+        self.aliases.move(base.head, filtered, opening=door)
+        return Change(self, base.head.backing, door, base.summary.settings, base)
 
-    def _tidy(self) -> Head | None:
+    def _tidy(self, keep_filter: bool = False) -> Head | None:
+        self.aliases.close_doors()
         head = self.aliases.head()
         if head and head.visible:
             batches.purge(self.engine, head.backing, {"bool": {"must_not": head.visible}})
-            self.aliases.move(head, head := head._replace(visible=None))
+            if not keep_filter:
+                self.aliases.move(head, head := head._replace(visible=None))
         for index in self.aliases.own_indices():
             if index not in (self.ledger.index, head and head.backing):
                 self.engine.request("DELETE", f"/{index}", allow=(404,))
         return head
 
 
+def delete(aliases: Aliases) -> bool:
+    """Deletes a collection, and says whether there was one."""
+    try:
+        with Writer(aliases) as writer:
+            if writer.head:
+                aliases.engine.request("DELETE", f"/{writer.head.backing}")
+            return writer.head is not None
+    except EngineError as error:
+        if not is_disk_full(error):
+            raise
+    # On a full disk nobody can take the lock, or write; and deleting is how to make room.
+    existed = aliases.head() is not None
+    if indices := aliases.own_indices():
+        aliases.engine.request("DELETE", f"/{','.join(indices)}")
+    Cache(aliases).clear()
+    return existed
+
+
 class Change:
     """Segments retired and then added, with the term statistics kept in step."""
 
-    def __init__(self, writer: Writer, index: str, settings: Settings, base: Revision | None) -> None:
-        self._writer, self._engine, self._index = writer, writer.engine, index
+    def __init__(
+        self, writer: Writer, index: str, door: str, settings: Settings, base: Revision | None
+    ) -> None:
+        self._writer, self._engine, self._index, self._door = writer, writer.engine, index, door
         self._settings, self._base = settings, base
         self._analyzer = base.analyzer if base else Analyzer(self._engine, index)
         self._tallies = {field: Tally(base.table(field) if base else None) for field in settings.fields}
@@ -111,7 +137,7 @@ class Change:
 
     def add(self, sources: Iterable[Json]) -> None:
         def send(actions: list[bytes]) -> None:
-            batches.bulk(self._engine, self._index, actions)
+            batches.bulk(self._engine, self._door, actions, require_alias="true")
 
         for _ in batches.pipelined(send, batches.requests(self._actions(iter(sources)), BATCH)):
             pass
@@ -145,7 +171,7 @@ class Change:
                 "changed; run the command again, or with --replace if something else writes to the index"
             )
         writer.lock.confirm()
-        writer.aliases.move(writer.head, head)
+        writer.aliases.move(writer.head, head, closing=self._door)
 
     def _actions(self, sources: Iterator[Json]) -> Iterator[bytes]:
         def numbered() -> Iterator[Json]:
@@ -170,8 +196,9 @@ class Change:
             replaced = self._replaced([source["id"] for source in batch])
             for source in batch:
                 # The old document must outlive the writing of the new, so the two need different keys.
-                key = f"{source['id']}@{source['serial']}" if source["id"] in replaced else source["id"]
-                yield batches.action("index", key, source)
+                # No id ends in a space, so this one is nobody else's.
+                key = f"{source['id']}@{source['serial']} " if source["id"] in replaced else source["id"]
+                yield batches.action("create", key, source)
 
     def _replaced(self, ids: list[str]) -> set[str]:
         """Those of these ids that retired segments have. No other segment may have one."""
