@@ -107,7 +107,7 @@ class Topic:
 class Match:
     """One reason why a segment was found."""
 
-    kind: Literal["word", "sound", "name", "keyword", "alternative"]
+    kind: Literal["word", "sound", "name", "keyword", "summary", "alternative", "nearby"]
     heard: str
     """The words as the segment has them."""
     likely: str

@@ -2,9 +2,13 @@
 
 import logging
 import os
+import re
 import sys
+from collections.abc import Iterator
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import zip_longest
+from pathlib import Path
 
 import typer
 
@@ -63,6 +67,18 @@ def build(only: str | None = None) -> typer.Typer:
     return app
 
 
+def _with_reranker(arguments: list[str]) -> Iterator[str]:
+    """Supplies the model after a bare `--rerank`, since Typer has no options whose value is optional."""
+    for argument, following in zip_longest(arguments, arguments[1:], fillvalue=""):
+        yield argument
+        if argument == "--rerank":
+            from esir.ranking.settings import RERANKER
+
+            is_name = re.fullmatch(r"[\w.-]+/[\w./-]+|/\S+", following) and not Path(following).is_file()
+            if not (is_name or (Path(following[:200], "config.json").is_file() and following)):
+                yield RERANKER
+
+
 def main() -> None:
     from esir.cli.console import Notices, complain
 
@@ -72,7 +88,7 @@ def main() -> None:
     asked = sys.argv[1] if len(sys.argv) > 1 else None
     known = any(asked in commands for commands in COMMANDS.values())
     try:
-        build(asked if known else None)(prog_name="esir")
+        build(asked if known else None)(list(_with_reranker(sys.argv[1:])), prog_name="esir")
     except EsirError as error:
         complain(str(error))
         sys.exit(1)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-_RANKING = "Ranking (with none of these, the default ranker)"
+_RANKING = "Ranking (with no model, fields or feedback, the default ranker)"
 
 CollectionName = Annotated[str, Option("-c", "--collection", metavar="NAME", help="The collection.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
@@ -35,6 +35,15 @@ Feedback = Annotated[
         rich_help_panel=_RANKING,
     ),
 ]
+Rerank = Annotated[
+    str | None,
+    Option(
+        "--rerank",
+        metavar="[MODEL]",
+        help="Read the best hits again with a cross-encoder or embeddings: a name or a folder, if not MiniLM.",
+        rich_help_panel=_RANKING,
+    ),
+]
 TopicFields = Annotated[
     str,
     Option(
@@ -46,6 +55,6 @@ Translate = Annotated[
     Option(
         "--translate",
         metavar="SPEC",
-        help="Translate into English by a topic file, hf:MODEL or cmd:COMMAND. Repeat it to merge several.",
+        help="Translate into English by a topic file, hf:MODEL, cmd:COMMAND or dict:INDEX. May be repeated.",
     ),
 ]

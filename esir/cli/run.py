@@ -1,10 +1,11 @@
+import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from esir.cli.console import counted, err, printable
-from esir.cli.options import CollectionName, Feedback, Fields, Model, TopicFields, Translate
+from esir.cli.options import CollectionName, Feedback, Fields, Model, Rerank, TopicFields, Translate
 
 
 def run(
@@ -18,29 +19,31 @@ def run(
     scorer: Annotated[
         Literal["engine", "local"], Option(help="Score in the engine, or in this process from cached counts.")
     ] = "engine",
+    tag: Annotated[str | None, Option(help="The run's name; by default its ranking.")] = None,
     translate: Translate = None,
     model: Model = None,
     fields: Fields = None,
     feedback: Feedback = None,
+    rerank: Rerank = None,
 ) -> None:
-    """Search for every topic, and write a TREC run.
+    """Search for every topic, and write a TREC run, with its settings beside it in RUN.json.
 
     Example: esir run topics.txt --model lnn.ntn --topic-fields TD -o lnn.run
     """
     from esir.collection import Collection
     from esir.formats.runs import write_run
+    from esir.provenance import record_settings
+    from esir.ranking.settings import Ranking
 
-    ranked = Collection(collection).run(
-        topics,
-        model=model,
-        fields=fields,
-        feedback=feedback,
-        topic_fields=topic_fields,
-        translate=translate or (),
-        depth=depth,
-        scorer=scorer,
+    searched, ranking = Collection(collection), Ranking.parse(model, fields, feedback)
+    options: dict[str, Any] = ranking.options() | {"rerank": rerank, "topic_fields": topic_fields}
+    options |= {"translate": translate or [], "depth": depth, "scorer": scorer}
+    ranked = searched.run(topics, **options)
+    write_run(
+        output, ranked, tag or "esir_" + re.sub(r"[^\w.^]+", "_", f"{ranking}{' rerank' * bool(rerank)}")
     )
-    write_run(output, ranked, "esir")
-    if empty := [topic for topic, ranking in ranked.items() if not ranking.ids]:
+    if output.is_file():
+        record_settings(output, topics, options, searched.revision())
+    if empty := [topic for topic, found in ranked.items() if not found.ids]:
         listing = printable(", ".join(empty[:10])) + (", ..." if len(empty) > 10 else "")
         err.print(f"warning: nothing found for {counted(len(empty), 'topic')}: {listing}", style="yellow")

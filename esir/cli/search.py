@@ -5,7 +5,7 @@ from rich.text import Text
 from typer import Argument, Option
 
 from esir.cli.console import err, out, print_json, printable
-from esir.cli.options import CollectionName, Feedback, Fields, Json, Model
+from esir.cli.options import CollectionName, Feedback, Fields, Json, Model, Rerank, Translate
 from esir.errors import UsageError
 
 if TYPE_CHECKING:
@@ -36,6 +36,8 @@ def search(
     model: Model = None,
     fields: Fields = None,
     feedback: Feedback = None,
+    rerank: Rerank = None,
+    translate: Translate = None,
 ) -> None:
     """Find where something is said.
 
@@ -50,6 +52,8 @@ def search(
         model=model,
         fields=fields,
         feedback=feedback,
+        rerank=rerank,
+        translate=translate or (),
         recording=recording or (),
         speaker=speaker or (),
         where=_conditions(where or []),
@@ -65,7 +69,7 @@ def search(
 
 
 def show(hits: "list[Hit]", grouped: bool = False) -> None:
-    from esir.searching.presentation import clock, reason, snippet, speaker
+    from esir.searching.presentation import clock, reasons, snippet, speaker
 
     rank, last = 0, None
     for hit in hits:
@@ -81,8 +85,9 @@ def show(hits: "list[Hit]", grouped: bool = False) -> None:
             for text, match in snippet(hit)
         )
         body = Text(" ").join(pieces)
-        for line in dict.fromkeys(reason(match) for match in hit.matches if match.kind != "word"):
-            body.append(f"\n{printable(line)}", "dim italic")
+        for why in reasons(hit):
+            if why.kind != "word":
+                body.append(f"\n{printable(str(why))}", "dim italic")
         out.print(Padding(body, (0, 0, 0, 4), expand=False))
         out.print()
 

@@ -9,7 +9,8 @@ from typing import Any
 import orjson
 
 from esir.ranking.fields import FIELDS
-from esir.ranking.smart import IDF_FREE_NORMS
+from esir.ranking.painless import Painless
+from esir.ranking.smart import IDF, IDF_FREE_NORMS, TF
 from esir.speech.grams import LETTERS, blurred
 from esir.speech.sounds import phones
 from esir.speech.words import FUNCTION_WORDS, romanised
@@ -20,6 +21,9 @@ FORMAT = 1
 COMMON_WORDS = 40_000
 OWN_WORDS = 60_000
 """The lexicon is in the cluster's state, so it takes only a collection's commonest words."""
+
+PAPERS_FIELD = "text.lnn_ntn"
+"""Where a plain `match` scores by lnn.ntn, with the engine's own idf."""
 
 _PACKAGE = Path(__file__).parents[1]
 _ENGINE_TOKEN = re.compile(r"[a-z0-9]+(?:['.][a-z0-9]+)*")
@@ -63,6 +67,19 @@ def index_body(collection: str, fields: Sequence[str], shards: int, rules: Seque
     measures |= {norm: {"type": "float", "index": False} for norm in IDF_FREE_NORMS}
     properties = body["mappings"]["properties"]
     properties |= {field: kinds[FIELDS[field]] for field in fields}
+    text = properties["text"]
+    papers = {PAPERS_FIELD.removeprefix("text."): text["fields"]["tf"] | {"similarity": "lnn_ntn"}}
+    properties["text"] = text | {"fields": text["fields"] | papers}
+    body["settings"]["similarity"]["lnn_ntn"] = _lnn_ntn()
     properties["stats"] = {"properties": {field: {"properties": measures} for field in fields}}
     body["mappings"]["_meta"] = signature(collection)
     return body
+
+
+def _lnn_ntn() -> dict[str, Any]:
+    documents, df = Painless("(double) field.docCount"), Painless("(double) term.docFreq")
+    return {
+        "type": "scripted",
+        "weight_script": (Painless("query.boost") * IDF["t"](documents, df)).script(),
+        "script": (Painless("weight") * TF["l"](Painless("doc.freq"), None)).script(),
+    }

@@ -14,6 +14,8 @@ from esir.ranking.smart import Scheme
 
 MODELS: dict[str, Callable[..., Model]] = {"bm25": BM25, "in_expc2": InExpC2, "pl2": PL2, "dph": DPH}
 
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
 _FIELD = re.compile(r"(?P<name>[^:^]*)(?::(?P<model>[^^]*))?(?:\^(?P<boost>.*))?", re.DOTALL)
 _LARGEST_BOOST = 1e6
 

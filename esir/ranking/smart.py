@@ -20,7 +20,7 @@ TF: dict[str, Callable[[Value, Value], Value]] = {
     "b": lambda tf, peak: np.sign(tf),
 }
 
-IDF: dict[str, Callable[[np.float64, Floats], Floats]] = {
+IDF: dict[str, Callable[[Value, Value], Value]] = {
     "n": lambda n, df: np.ones_like(df),
     "t": lambda n, df: np.log(n / df),
     "p": lambda n, df: np.log(np.maximum(1, (n - df) / df)),

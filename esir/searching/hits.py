@@ -20,8 +20,10 @@ _GROUPING_DEPTH = 100
 
 
 class Search:
-    def __init__(self, revision: Revision, text: str, ranking: Ranking, filters: Filters) -> None:
-        self._revision, self._filters = revision, filters
+    def __init__(
+        self, revision: Revision, text: str, ranking: Ranking, filters: Filters, reranker: str | None
+    ) -> None:
+        self._revision, self._filters, self._text, self._reranker = revision, filters, text, reranker
         self.query: Query = formulate(revision, EngineScorer(revision), ranking, [text])[0]
         if filters.phrase is not None:
             revision.require("verbatim")
@@ -49,13 +51,18 @@ class Search:
         return [hit for hits in list(groups.values())[:n] for hit in hits[:HITS_A_RECORDING]]
 
     def _ranked(self, filters: Filters, depth: int) -> Ranked:
-        return EngineScorer(self._revision, filters.clauses()).rank([self.query], depth)[0]
+        scorer = EngineScorer(self._revision, filters.clauses())
+        if self._reranker is None:
+            return scorer.rank([self.query], depth)[0]
+        from esir.searching.reranking import reranked_run
+
+        return reranked_run(self._revision, self._reranker, scorer, [self._text], [self.query], depth)[0]
 
     def _hits(self, ranked: Ranked) -> Iterator[Hit]:
         if not ranked.ids:
             return
         is_phrase = self._filters.phrase is not None
-        parts = (*SOURCE_FIELDS, "verbatim") if is_phrase else SOURCE_FIELDS
+        parts = (*SOURCE_FIELDS, "verbatim" if is_phrase else "context")
         pages = self._revision.pages(parts, batches.any_of("id", ranked.ids))
         sources = {source["id"]: source for page in pages for source in page}
         if len(sources) < len(ranked.ids):
@@ -66,6 +73,6 @@ class Search:
             if is_phrase:
                 matches = self._matcher.phrase(segment, sources[id]["verbatim"])
             else:
-                matches = self._matcher.matches(segment, passage.mentions)
+                matches = self._matcher.matches(segment, passage.mentions, sources[id].get("context", ""))
             if matches or not is_phrase:
                 yield Hit(segment, score, matches, moment(segment, matches))

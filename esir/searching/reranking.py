@@ -1,0 +1,26 @@
+"""Ranks, and fetches the best hits for a neural model to read again."""
+
+from collections.abc import Sequence
+
+from esir.engine import batches
+from esir.engine.revision import Revision
+from esir.ranking.neural import load_reader
+from esir.ranking.query import Query, Scorer
+from esir.ranking.rerank import DEPTH, contenders, reranked
+from esir.records import Ranked
+from esir.speech.matches import Matcher
+
+
+def reranked_run(
+    revision: Revision, model: str, scorer: Scorer, texts: Sequence[str], queries: Sequence[Query], depth: int
+) -> list[Ranked]:
+    reader, rankings = load_reader(model), []
+    for text, query, first in zip(texts, queries, scorer.rank(queries, max(depth, DEPTH)), strict=True):
+        wanted = contenders(first)
+        passages = revision.passages(batches.any_of("id", wanted))
+        found = {passage.segment.id: (passage.segment, passage.mentions) for passage in passages}
+        if len(found) < len(wanted):
+            revision.check()
+        ids, scores = reranked(reader, text, Matcher(text, {part.field for part in query}), first, found)
+        rankings.append(Ranked(ids[:depth], scores[:depth]))
+    return rankings
