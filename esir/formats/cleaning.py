@@ -8,16 +8,16 @@ from esir.formats import words
 from esir.records import Word
 
 _SOUNDS = re.compile(
-    "applause|audio|beep|beeps|bell|blank|breath|breathes|breathing|buzzer|cheering|cheers|chuckle||"
-    "chuckles|chuckling|clapping|cough|coughing|coughs|cries|crosstalk|crying|end|exhales|foreign|gasps||"
-    "giggles|groans|hesitation|inaudible|indiscernible|indistinct|inhales|laugh|laughing|laughs|laughter||"
-    "music|musik|musique|música|noise|noises|overlapping|pause|pii|redacted|sigh|sighing|sighs|sil||"
-    "silence|singing|smack|sneezes|sniffs|snorts|sobbing|speech|static|throat|unclear|unintelligible|unk||"
+    "applause|audio|beep|beeps|bell|blank|breath|breathes|breathing|buzzer|cheering|cheers|chuckle|"
+    "chuckles|chuckling|clapping|cough|coughing|coughs|cries|crosstalk|crying|end|exhales|foreign|gasps|"
+    "giggles|groans|hesitation|inaudible|indiscernible|indistinct|inhales|laugh|laughing|laughs|laughter|"
+    "music|musik|musique|música|noise|noises|overlapping|pause|pii|redacted|sigh|sighing|sighs|sil|"
+    "silence|singing|smack|sneezes|sniffs|snorts|sobbing|speech|static|throat|unclear|unintelligible|unk|"
     "vocalized|vocalsound"
 )
 _MANNERS = re.compile(
-    "all|and|audience|background|both|clearing|clears|continues|crowd|dramatic|fades|file|gentle|in||"
-    "interview|language|lip|long|loud|mouth|no|of|out|playing|plays|recording|side|soft|softly||"
+    "all|and|audience|background|both|clearing|clears|continues|crowd|dramatic|fades|file|gentle|in|"
+    "interview|language|lip|long|loud|mouth|no|of|out|playing|plays|recording|side|soft|softly|"
     "speaking|tape|upbeat|voices"
 )
 _SUSPECT = re.compile(r"[\[(<{*%+♪♫>]")
@@ -61,6 +61,11 @@ def without_marks(cue: list[Word]) -> list[Word]:
         if len(token) >= _LONG_WORD and len(set(token)) * 3 < len(token):
             token = _STUTTER.sub(r"\1", token)
         kept.append(word if token == word.text else word._replace(text=token))
+    # A typist's time stamps lie on the cue's outer tokens, which may just have gone.
+    if kept and kept[0].start is None:
+        kept[0] = kept[0]._replace(start=cue[0].start)
+    if kept and kept[-1].end is None:
+        kept[-1] = kept[-1]._replace(end=cue[-1].end)
     return kept
 
 

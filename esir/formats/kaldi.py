@@ -18,15 +18,10 @@ _ARC = re.compile(r"\d+\s+\d+\s+\S+\s+(?:\S+\s+)?[-+.\de]+,[-+.\de]+(?:,[\d_]*)?
 def recognises(source: Source) -> bool:
     lines = source.first_lines
     ids = [line.split(None, 1)[0] for line in lines]
-    tabbed = all(line.startswith(f"{name}\t") for name, line in zip(ids, lines, strict=True))
-    if tabbed and source.suffix == ".tsv":
-        return bool(lines) and all(line.count("\t") == 1 for line in lines)
     likely = {name for name in ids if _ID.fullmatch(name) and not _NOT_AN_ID.fullmatch(name)}
     named = source.stem == "text" or source.suffix == ".nbest"
     enough = len(likely) >= 0.8 * len(lines) and len(likely) >= (1 if named else 2)
-    return (
-        enough and ids != lines and (named or source.suffix in (".txt", ".text", ".tra", ".hyp", ".ref", ""))
-    )
+    return enough and ids != lines and (named or source.suffix in _SUFFIXES)
 
 
 def is_lattice(source: Source) -> bool:

@@ -12,7 +12,7 @@ NESTING = 100
 """Levels of JSON or XML."""
 
 EXPANSION = 200
-EXPANSION_GRACE = 32 * MEGABYTE
+EXPANSION_GRACE = 4 * MEGABYTE
 """Past the grace, gzip data or a spreadsheet may unpack to EXPANSION times its packed size."""
 
 SHEET_CELLS = 20_000_000

@@ -10,7 +10,7 @@ from esir.records import Word
 
 _TIME = r"(?:\d{1,2}:)?\d{1,3}:[0-5]\d(?:[.,]\d{1,3})?"
 _OPENING = re.compile(
-    rf"\s*(?:[\[(]({_TIME})(?:\s*-+>?\s*({_TIME}))?[\])]:?"
+    rf"\s*(?:[\[(]({_TIME})(?:\s*[-–—]+>?\s*({_TIME}))?[\])]:?"
     rf"|(\d{{1,2}}:\d\d:\d\d(?:[.,]\d{{1,3}})?)(?=\s|\Z)|({_TIME})\s*\Z)\s*"
 )
 _HEADING = re.compile(rf"([^\W\d][^:\t]{{0,40}}?)(?:\s\s+|\t|\s[\[(])({_TIME})[\])]?:?\s*")

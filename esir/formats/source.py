@@ -35,6 +35,7 @@ class Source:
         self.path = Path(path)
         plain = Path(self.path.stem) if self.path.suffix.lower() == ".gz" else self.path
         self.stem, self.suffix = plain.stem, plain.suffix.lower()
+        self._warned = False
 
     def error(self, problem: str, line: int | None = None) -> InputError:
         return InputError(self.path, problem, line)
@@ -45,7 +46,7 @@ class Source:
         with self._open() as (file, _):
             sample = file.read(_BLOCK)
         found = chardet.detect(sample, max_bytes=_BLOCK, include_encodings=_ENCODINGS)["encoding"]
-        return "utf-8" if found == "ascii" else found  # only the start was seen
+        return "utf-8" if found == "ascii" else found  # its superset, as only the start was seen
 
     @cached_property
     def head(self) -> str:
@@ -83,9 +84,13 @@ class Source:
 
     def blocks(self) -> Iterator[str]:
         """The text in pieces, streamed."""
-        if self.encoding and not self.encoding.lower().startswith("utf"):
-            log.info("%s is not Unicode; reading it as %s", self.path, self.encoding)
-        return self._blocks(_BLOCK)
+        for block in self._blocks(_BLOCK):
+            if not (self._warned or block.isascii() or str(self.encoding).lower().startswith("utf")):
+                self._warned = True
+                example = next((word[:30] for word in block.split() if not word.isascii()), "")
+                advice = "%s is not Unicode; read as %s, which gives %r. If that is wrong, save it as UTF-8"
+                log.warning(advice, self.path, self.encoding, example)
+            yield block
 
     def data(self) -> Iterator[bytes]:
         """The bytes as they are stored, in pieces."""

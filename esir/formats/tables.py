@@ -12,6 +12,7 @@ from esir.formats.source import Source
 
 WORKBOOKS = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
 _SEPARATORS = "\t,;|"
+_LETTER, _LETTER_OR_DIGIT = re.compile(r"[^\W\d]"), re.compile(r"\w")
 
 Row = tuple[int, list[str]]
 IsHeader = Callable[[list[str]], bool]
@@ -81,11 +82,15 @@ def _fitted(source: Source, body: Iterable[Row], header: list[str]) -> Iterator[
         if any(cells[width:]):
             problem = f"{len(cells)} cells under {width} headings; quote any cell that holds the separator"
             raise source.error(problem, line)
-        is_total = cells[0].lower() in ("total", "totals", "sum") and not re.search(
-            r"[^\W\d]", "".join(cells[1:])
-        )
-        if cells != header and not is_total:
+        if cells != header and not _is_decoration(cells):
             yield line, cells[:width] + [""] * (width - len(cells))
+
+
+def _is_decoration(cells: list[str]) -> bool:
+    """A rule of dashes, or a row of totals."""
+    if cells[0].lower() in ("total", "totals", "sum"):
+        return not any(map(_LETTER.search, cells[1:]))
+    return not any(map(_LETTER_OR_DIGIT.search, cells))
 
 
 def _sheets(source: Source) -> Iterator[Iterator[Row]]:
