@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from esir.errors import EsirError
+from esir.records import Hit
 from esir.web import media, results, timeline
 from esir.web.library import Library
 from esir.web.parameters import MOST_HITS, Asked, collection_name, number, recording_id
@@ -19,6 +20,8 @@ HITS_A_PAGE = 20
 GROUPS_A_PAGE = 10
 RECORDINGS_A_PAGE = 50
 _MARKED_PASSAGES = 200
+_WEAK = 0.5
+"""Below this share of the best score in a recording, a passage is marked only for a word or a name."""
 
 
 def home(library: Library, request: Request) -> Response:
@@ -90,7 +93,8 @@ def recording(library: Library, request: Request) -> Response:
     collection = library.collection(asked.collection)
     transcript, settings = collection.transcript(recording_id(request.query_params)), collection.info().settings
     within = replace(asked, recording=(transcript.id,), group=False)
-    hits = within.hits(collection, _MARKED_PASSAGES) if asked.q else []
+    here = request.query_params.get("segment")
+    hits = _worth_marking(within.hits(collection, _MARKED_PASSAGES), here) if asked.q else []
     return page(
         "recording.html",
         asked=asked,
@@ -98,5 +102,14 @@ def recording(library: Library, request: Request) -> Response:
         reading=Reading(transcript.passages, settings, hits),
         gist=timeline.gist(transcript, settings),
         source=media.source(collection.name, transcript.id, transcript.media),
-        here=request.query_params.get("segment"),
+        here=here,
     )
+
+
+def _worth_marking(hits: list[Hit], here: str | None) -> list[Hit]:
+    def is_worth(hit: Hit) -> bool:
+        kinds = {match.kind for match in hit.matches} - {"nearby"}
+        is_strong = hit.score >= _WEAK * hits[0].score
+        return hit.segment.id == here or bool(kinds if is_strong else kinds - {"sound"})
+
+    return list(filter(is_worth, hits))

@@ -9,12 +9,14 @@ from markupsafe import Markup, escape
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
+from esir.records import Metadata
 from esir.searching.presentation import clock
 from esir.web.facets import CHOICES
 from esir.web.parameters import LONGEST_QUERY, MOST_HITS, url
 
 FOLDER = Path(__file__).parent
 
+_LONGEST_LABEL = 40
 _HEADINGS = {
     400: "That cannot be done",
     404: "Not found",
@@ -33,6 +35,12 @@ def _length(seconds: float) -> str:
     if hours:
         return f"{hours:,} h {minutes} min" if minutes else f"{hours:,} h"
     return f"{minutes} min" if seconds >= 60 else f"{seconds:.0f} s"
+
+
+def _labels(metadata: Metadata) -> list[str]:
+    """The first few short values, to stand beside a recording's title."""
+    values = (", ".join(values) for name, values in metadata.fields.items() if name != "title")
+    return [value for value in values if 0 < len(value) <= _LONGEST_LABEL][:3]
 
 
 def _sentence(message: object) -> Markup:
@@ -54,7 +62,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters.update(clock=clock, counted=_counted, length_of_time=_length, sentence=_sentence)
+_templates.filters.update(labels=_labels, clock=clock, counted=_counted, length_of_time=_length, sentence=_sentence)
 _templates.globals.update(url=url, CHOICES=CHOICES, LONGEST_QUERY=LONGEST_QUERY, MOST_HITS=MOST_HITS)
 
 

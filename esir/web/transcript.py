@@ -10,6 +10,7 @@ from markupsafe import Markup
 from esir.engine.catalogue import Settings
 from esir.engine.documents import Passage
 from esir.records import Hit, Match, Segment
+from esir.searching.presentation import marks
 from esir.speech.names import rewrite
 from esir.speech.outliers import Detector
 from esir.web import markup
@@ -53,27 +54,26 @@ class Reading:
         self.repairs = 0
         ranks[ranks > self.reach] = 0
         self._ranks, self._doubtful = ranks.tolist(), doubtful.tolist()
-        self._matches = {hit.segment.id: hit.matches for hit in hits if hit.matches}
+        self._matches = {hit.segment.id: hit.matches for hit in hits}
         offsets, earlier = accumulate(map(len, rows), initial=0), (None, *(p.segment for p in passages))
         self.paragraphs = list(map(self._paragraph, passages, offsets, earlier))
 
     def _paragraph(self, passage: Passage, offset: int, previous: Segment | None) -> Paragraph:
         segment = passage.segment
         matches, starts = self._matches.get(segment.id, ()), markup.starts(segment)
-        marks = {place: match for match in matches for place in range(match.first or 0, match.last or 0)}
         speakers = [word.speaker or segment.speaker for word in segment.words] or [segment.speaker] * len(starts)
         repeated = _overlap(previous, segment) if previous else 0
-        words = [word for word in self._words(passage, offset, starts, marks) if word[0] >= repeated]
+        words = [word for word in self._words(passage, offset, starts, marks(matches)) if word[0] >= repeated]
         turns = []
         for speaker, run in groupby(words, lambda word: speakers[word[0]]):
             said = list(run)
             start = starts[said[0][0]]
             start = segment.start if start is None else start
             turns.append(Turn(speaker, start, markup.marked(word[1:] for word in said)))
-        return Paragraph(segment, turns or [Turn(segment.speaker, segment.start, Markup())], bool(matches))
+        return Paragraph(segment, turns or [Turn(segment.speaker, segment.start, Markup())], segment.id in self._matches)
 
     def _words(
-        self, passage: Passage, offset: int, starts: Sequence[float | None], marks: dict[int, Match]
+        self, passage: Passage, offset: int, starts: Sequence[float | None], marked: dict[int, Match]
     ) -> Iterator[tuple[int, str, Match | None]]:
         """The place, markup and match of each word. A repaired name counts as one."""
         repairs, resume = _repairs(passage), 0
@@ -82,11 +82,11 @@ class Reading:
             if place in repairs:
                 likely, heard = repairs[place]
                 resume = place + len(heard.split())
-                match = next((marks[inside] for inside in range(place, resume) if inside in marks), None)
+                match = next((marked[inside] for inside in range(place, resume) if inside in marked), None)
                 yield place, markup.repaired(likely, heard, starts[place]), match
             elif place >= resume:
                 rank, doubtful = self._ranks[offset + place], self._doubtful[offset + place]
-                yield place, markup.word(token, starts[place], rank, doubtful), marks.get(place)
+                yield place, markup.word(token, starts[place], rank, doubtful), marked.get(place)
 
 
 def _repairs(passage: Passage) -> dict[int, tuple[str, str]]:
