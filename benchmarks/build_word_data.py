@@ -6,6 +6,7 @@ Needs PyTorch, transformers and nltk's WordNet data. Reads none of the judged co
 """
 
 from collections import Counter
+from itertools import islice
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from esir.speech.similarity.wordnet import wordnet
 from esir.speech.words import DATA, is_content, stem
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-DIMENSIONS = 64
+STEMS = 20_000
+DIMENSIONS = 48
 DROPPED_AXES = 2
 """The first principal axes follow a word's frequency and shape more than its meaning."""
 
@@ -44,10 +46,11 @@ def embed(words: list[str]) -> np.ndarray:
 
 
 def write_vectors(words: dict[str, float]) -> None:
-    """A stem has the vector of its commonest form, reduced by PCA and half whitened."""
+    """Each of the commonest stems has the vector of its commonest form, reduced by PCA and half whitened."""
     forms: dict[str, str] = {}
     for word in words:
         forms.setdefault(stem(word), word)
+    forms = dict(islice(forms.items(), STEMS))
     log_probabilities = np.array([words[word] for word in forms.values()])
     shares = np.exp(log_probabilities / 2) / np.exp(log_probabilities / 2).sum()
     vectors = unit(embed(list(forms.values())))

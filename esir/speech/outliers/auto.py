@@ -1,6 +1,9 @@
 """The default detector: the probability that each content word was heard right."""
 
+from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -13,10 +16,33 @@ from esir.speech.words import DATA
 
 WEIGHTS = DATA / "outlier_weights.npz"
 
+_SUREST = 0.99
+"""Recognisers give many wrong words a confidence of 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """As `python -m benchmarks.fit_outliers` fits them."""
+
+    network: Network
+    blend: Floats
+    """Where the recogniser gives a confidence: the weights of the network's log odds, of its own, and of 1."""
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with np.load(path) as file:
+            arrays = dict(file)
+        blend = arrays.pop("blend")
+        return cls(Network(**arrays), blend)
+
+    def save(self, path: Path) -> None:
+        with path.open("wb") as file:
+            np.savez_compressed(file, blend=self.blend, **vars(self.network))
+
 
 @cache
-def shipped_network() -> Network:
-    return Network.load(WEIGHTS)
+def shipped_weights() -> Weights:
+    return Weights.load(WEIGHTS)
 
 
 def judged(batch: Batch) -> Integers:
@@ -24,11 +50,24 @@ def judged(batch: Batch) -> Integers:
     return np.flatnonzero(batch.content & ~foreign(batch))
 
 
-def probabilities(batch: Batch, network: Network | None = None) -> Floats:
-    """One for each token, NaN where it is not judged."""
-    network = network or shipped_network()
-    places = judged(batch)
+def text_odds(batch: Batch, places: Integers, network: Network) -> Floats:
+    """The log odds that the words at `places` are right, going by the text alone."""
     columns = (column for _, column in Evidence(batch, places).columns())
-    log_odds = network.log_odds(network.inputs(columns, len(places)))
+    return network.log_odds(network.inputs(columns, len(places)))
+
+
+def recogniser_odds(batch: Batch, places: Integers) -> Floats:
+    """The recogniser's own log odds for those words; NaN where it gave none."""
+    sure = np.clip(batch.confidences()[batch.token[places]], 1 - _SUREST, _SUREST)
+    return np.asarray(np.log(sure / (1 - sure)))
+
+
+def probabilities(batch: Batch, weights: Weights | None = None) -> Floats:
+    """One for each token, NaN where it is not judged."""
+    weights = weights or shipped_weights()
+    places = judged(batch)
+    text, heard = text_odds(batch, places, weights.network), recogniser_odds(batch, places)
+    of_text, of_heard, intercept = weights.blend
+    log_odds = np.where(np.isnan(heard), text, of_text * text + of_heard * heard + intercept)
     right = np.round(1 / (1 + np.exp(-log_odds)), 4)
     return batch.by_token(places, np.where(batch.named[places], 1, right))

@@ -127,6 +127,18 @@ class Batch:
             return np.zeros(len(self), bool)
         return np.isin(pair(self.recording, self.stem), pair(*np.array(listed).T))
 
+    def confidences(self) -> Floats:
+        """The recogniser's, for each token, or NaN. One value for a whole recording is only a filler."""
+        values = np.full(len(self.tokens), np.nan)
+        for segment, (start, stop) in zip(self.segments, pairwise(self.token_offsets), strict=True):
+            if segment.words and len(segment.words) == stop - start:
+                values[start:stop] = [word.confidence for word in segment.words]
+        given = np.flatnonzero(~np.isnan(values))
+        recordings = self.segment_recording[self.token_segment[given]]
+        varied = recordings[1:][(np.diff(values[given]) != 0) & (np.diff(recordings) == 0)]
+        values[given[~np.isin(recordings, varied)]] = np.nan
+        return values
+
     def flat(self, scores: Iterable[Iterable[Floats]]) -> Floats:
         """The reverse of `by_recording`."""
         return np.concatenate([np.empty(0), *chain.from_iterable(scores)])

@@ -6,6 +6,7 @@ import numpy as np
 
 from esir.speech.outliers.arrays import Flags, Floats, Integers, classes, on_grid, pair, running_totals
 from esir.speech.outliers.batch import Batch
+from esir.speech.outliers.meaning import coherence_columns
 from esir.speech.outliers.ngrams import ngrams
 
 Column = tuple[str, Floats | Flags | Integers]
@@ -33,6 +34,7 @@ class Evidence:
     def columns(self) -> Iterator[Column]:
         yield from self._fluency()
         yield from self._recurrence()
+        yield from coherence_columns(self.batch, self.places)
 
     def _fluency(self) -> Iterator[Column]:
         """How well the word and those around it follow each other in general English."""

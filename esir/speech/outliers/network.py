@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
 
 import numpy as np
 
@@ -27,13 +25,9 @@ class Network:
     output: Floats
     intercept: Floats
 
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        with np.load(path) as arrays:
-            return cls(**arrays)
-
-    def save(self, path: Path) -> None:
-        np.savez(path, **vars(self))
+    def standardised(self, evidence: Floats) -> Floats:
+        """x for each row of evidence, as fitting needs it."""
+        return np.ascontiguousarray(self.inputs(evidence.T, len(evidence)).T) / GRID
 
     def inputs(self, columns: Iterable[Floats | Flags | Integers], rows: int) -> Floats:
         """The standardised columns, one to a row, in whole units of 1/GRID."""

@@ -9,7 +9,7 @@ from esir.speech.similarity.measure import Similarity
 
 __all__ = ["COUNTED", "MEASURES", "READY_MADE", "Similarity", "similarity"]
 
-# Name -> module:class. They are imported when used, as SciPy and nltk are slow to load.
+# Name -> module:maker. They are imported when used, as SciPy and nltk are slow to load.
 COUNTED = {
     "pmi": "corpus:Pmi",
     "cosine": "corpus:Cosine",
@@ -19,7 +19,7 @@ COUNTED = {
 READY_MADE = {
     "roget": "roget:Roget",
     "wordnet": "wordnet:LeacockChodorow",
-    "vectors": "vectors:Vectors",
+    "vectors": "vectors:shipped_vectors",
 }
 MEASURES = COUNTED | READY_MADE
 

@@ -9,7 +9,15 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from esir.speech.similarity.measure import UNKNOWN, Matrix, Numbers, Similarity, content_word, cosines, look_up
+from esir.speech.similarity.measure import (
+    UNKNOWN,
+    Matrix,
+    Numbers,
+    Similarity,
+    content_word,
+    cosines,
+    look_up,
+)
 from esir.speech.words import stem
 
 CONTEXT = 20
@@ -138,5 +146,3 @@ class Lsa(Cosine):
 
     def _vectors(self, numbers: Numbers) -> Matrix:
         return self._space[numbers]
-
-

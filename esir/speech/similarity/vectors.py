@@ -1,6 +1,7 @@
 """The cosine of small word vectors that ship with esir. They need no corpus."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -13,7 +14,7 @@ LENGTH = 32
 
 
 class Vectors(Similarity):
-    """One for each stem of general English. `rarity` is from 1 for the commonest to 6."""
+    """One for each common stem of general English. `rarity` is from 1 for the commonest to 6."""
 
     def __init__(self) -> None:
         with np.load(VECTORS) as arrays:
@@ -27,3 +28,8 @@ class Vectors(Similarity):
 
     def matrix(self, rows: Numbers, columns: Numbers) -> Matrix:
         return cosines(self.vectors[rows].astype(np.float32), self.vectors[columns].astype(np.float32))
+
+
+@cache
+def shipped_vectors() -> Vectors:
+    return Vectors()

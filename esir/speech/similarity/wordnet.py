@@ -21,8 +21,8 @@ def wordnet() -> Any:
         wordnet.ensure_loaded()
     except LookupError:
         raise EsirError(
-            "WordNet's data is not installed: run `python -m nltk.downloader wordnet`, "
-            "or install conda-forge's nltk_data and set NLTK_DATA to its folder"
+            "nltk cannot load WordNet: run `python -m nltk.downloader wordnet omw-1.4`, or set NLTK_DATA to "
+            "a folder that has them. nltk refuses files that other accounts can write to"
         ) from None
     return wordnet
 
