@@ -34,9 +34,8 @@ def file_digest(source: Source) -> str:
 
 def digest(file_digests: Iterable[str], options: object) -> str:
     """Changes with any of a recording's files, and with the options that cut it."""
-    return hashlib.sha256(repr((_READER_VERSION, sorted(set(file_digests)), options)).encode()).hexdigest()[
-        :32
-    ]
+    inputs = repr((_READER_VERSION, sorted(set(file_digests)), options))
+    return hashlib.sha256(inputs.encode()).hexdigest()[:32]
 
 
 def renamed(recording: Recording, new_id: str) -> Recording:

@@ -9,6 +9,7 @@ from esir.formats.readers import Document, Options
 from esir.formats.source import Source
 from esir.records import Segment
 
+_SUFFIXES = (".txt", ".text", ".tra", ".hyp", ".ref", "")
 _ID = re.compile(r"(?=\S*\d)[^\W_][\w.+#/-]*\w")
 _NOT_AN_ID = re.compile(r"(?i)\d+(?:st|nd|rd|th|s|[ap]m)?|\d{1,4}[./-]\d{1,2}(?:[./-]\d{1,4})?")
 _RANKED = re.compile(r"(.+)-([1-9]\d{0,5})")

@@ -1,5 +1,6 @@
 """Who and what is in each recording: JSON Lines, or the table that an archivist keeps."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -9,19 +10,12 @@ from esir.formats.files import StrPath
 from esir.formats.source import Source
 from esir.records import Metadata, MetadataSheet, Name
 
-_RECORDING = (
-    *(
-        "recording",
-        "recordingid",
-        "recordingname",
-        "recordings",
-        "filename",
-        "file",
-        "audiofile",
-        "mediafile",
-    ),
-    *("transcriptfile", "id", "identifier", "interviewid", "interview", "accession", "accessionnumber"),
-    *("audio", "media", "transcript", "episode"),
+log = logging.getLogger(__name__)
+
+_RECORDING = (  # in order of preference
+    *("recording", "recordingid", "recordingname", "recordings", "filename", "file", "audiofile"),
+    *("mediafile", "transcriptfile", "id", "identifier", "interviewid", "interview", "accession"),
+    *("accessionnumber", "audio", "media", "transcript", "episode"),
 )
 _PEOPLE = re.compile(
     r"(?:full|personal|other|proper|maiden|family|first|last|given|sur)?names?|(?:named)?entities|people"
@@ -55,6 +49,8 @@ def read_metadata(path: StrPath) -> MetadataSheet:
             fields.setdefault(recording, {}).setdefault(column, {}).update(dict.fromkeys(items))
     if not names:
         raise source.error("no metadata; expected a header with the columns recording and names, then rows")
+    if not any(names.values()):
+        log.warning("%s lists no names; head their column names, people, places or organisations", path)
     variants = tuple(names.pop("*", ()))
     columns: dict[str, dict[str, None]] = {}
     for own in fields.values():

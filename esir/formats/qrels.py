@@ -48,7 +48,7 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
     split, started = columns.splitter(source, 3), False
     for number, line in source.lines():
         cells = split(line)
-        if cells and not cells[0].startswith("#"):
+        if not columns.is_comment(source, cells, number):
             started = started or not columns.is_heading(cells, slice(-1, max(3, len(cells))))
             if started:
                 yield number, cells

@@ -17,6 +17,7 @@ from esir.formats import (
     slf,
     smart,
     stm,
+    tab_pairs,
     table_cues,
     table_documents,
     tables,
@@ -48,6 +49,7 @@ FORMATS = (  # from the most distinctive to the least
     Format(table_cues.recognises, table_cues.read),
     Format(ctm.recognises, ctm.read),
     Format(stm.recognises, stm.read),
+    Format(tab_pairs.recognises, tab_pairs.read, own_ids=True),
     Format(kaldi.recognises, kaldi.read, own_ids=True),
     PLAIN_TEXT,
 )
@@ -104,9 +106,7 @@ def identify(source: Source, *, named: bool) -> Format:
         raise source.error(f"not {_EXPECTED[source.suffix]}, though its name says so", 1)
     if named and source.suffix not in (".csv", ".tsv"):
         return PLAIN_TEXT
-    raise Stray(
-        "a table without the columns id and text, or start and text" if named else "of no known format"
-    )
+    raise Stray("a table whose header has neither id and text, nor start and text" if named else "unknown")
 
 
 def is_hidden(name: str) -> bool:
@@ -153,6 +153,6 @@ def _holds_queries(source: Source, found: Format) -> bool:
         return source.stem.lower() in ("topics", "queries")
     if found.read is trec.read or '"recording"' in source.head:
         return False
-    if found.read is kaldi.read and source.suffix == ".tsv":
+    if found.read is tab_pairs.read:
         return not re.search(r"(?i)collection|corpus|doc|passage|segment|transcript", source.path.name)
     return bool(_QUERIES.search(source.path.name))

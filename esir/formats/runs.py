@@ -14,6 +14,7 @@ from esir.formats.source import Source
 from esir.records import Ranked, Run
 
 _LAYOUT = "a run's columns are: topic Q0 document rank score tag"
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _DECIMAL_COMMA = re.compile(r"\d,(?:\d{1,2}|\d{4,})\b|\b0,\d")
 """Shows that a score such as 1,234 is not in the thousands."""
 
@@ -26,7 +27,7 @@ def read_run(path: StrPath) -> Run:
     scores: dict[str, float] = {}
     for number, cells in _rows(source):
         if not cells or cells[0] != topic:
-            if not cells or cells[0].startswith("#"):
+            if columns.is_comment(source, cells, number):
                 continue
             topic = cells[0]
             scores = topics.setdefault(values.whole(topic), {})
@@ -86,7 +87,7 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
         return ((line, [*cells[:1], "Q0", *cells[1:2], "0", *cells[2:]]) for line, cells in rows)
     rows = enumerate(map(columns.splitter(source, 5), source.bare_lines()), 1)
     for number, cells in rows:
-        if cells and not cells[0].startswith("#") and not columns.is_heading(cells, slice(3, 5)):
+        if not columns.is_comment(source, cells, number) and not columns.is_heading(cells, slice(3, 5)):
             return chain([(number, cells)], rows)
     return rows
 
@@ -94,10 +95,8 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
 def _odd_score(source: Source, cells: list[str], line: int) -> float:
     if len(cells) < 5:
         raise source.error(f"{len(cells)} columns; {_LAYOUT}", line)
+    is_ambiguous = _THOUSANDS.fullmatch(cells[4]) and not _DECIMAL_COMMA.search(source.head)
     with suppress(ValueError):
-        is_ambiguous = re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cells[4]) and not _DECIMAL_COMMA.search(
-            source.head
-        )
         if not is_ambiguous and (score := values.number(cells[4], "score")) is not None:
             return score
     raise source.error(

@@ -22,18 +22,12 @@ def read(source: Source, options: Options) -> Iterator[Transcript]:
         keys = list(map(values.key, table.header))
         names = [table_documents.time_column(key) or key for key in keys]
         rows = [(line, dict(zip(names, cells, strict=True))) for line, cells in table.rows]
-        per_second = 1000 if _in_milliseconds(keys, [row for _, row in rows]) else 1
+        in_milliseconds = table_documents.says_milliseconds(keys) or _too_slow([row for _, row in rows])
         for line, row in rows:
             with values.located(source, line):
-                start, end = (values.seconds(row.get(name), name, per_second) for name in ("start", "end"))
+                start, end = table_documents.times(row, 1000 if in_milliseconds else 1)
             name = values.first(row, *_RECORDINGS)
-            cue = Word(
-                values.first(row, *_TEXTS) or "",
-                start,
-                end,
-                None,
-                values.speaker(values.first(row, *_SPEAKERS)),
-            )
+            cue = Word(_text(row), start, end, None, values.speaker(values.first(row, *_SPEAKERS)))
             transcripts.setdefault(name, Transcript([], "word" in keys, name)).cues.append(words.spread(cue))
     yield from transcripts.values()
 
@@ -44,12 +38,17 @@ def _is_header(keys: list[str]) -> bool:
     return (has_start and not set(_TEXTS).isdisjoint(keys)) or (says_whose and "text" in keys)
 
 
-def _in_milliseconds(keys: list[str], rows: list[dict[str, str]]) -> bool:
-    """Whisper writes milliseconds without saying so. Nobody takes twenty seconds over each word."""
-    if any(key.endswith("ms") and table_documents.time_column(key) for key in keys):
-        return True
-    times = [time for row in rows for name in ("start", "end") if (time := row.get(name))]
-    if not times or not all(time.removesuffix(".0").isdecimal() for time in times):
+def _text(row: dict[str, str]) -> str:
+    return values.first(row, *_TEXTS) or ""
+
+
+def _too_slow(rows: list[dict[str, str]]) -> bool:
+    """Whisper writes whole milliseconds without saying so. Nobody takes twenty seconds over each word."""
+    try:
+        cells = [values.number(row.get(name), name) for row in rows for name in ("start", "end")]
+    except ValueError:  # clock times
         return False
-    count = sum(len((values.first(row, *_TEXTS) or "").split()) for row in rows)
-    return max(map(float, times)) - min(map(float, times)) > 20 * count
+    times = [time for time in cells if time is not None]
+    if not times or not all(map(float.is_integer, times)):
+        return False
+    return max(times) - min(times) > 20 * sum(len(_text(row).split()) for row in rows)

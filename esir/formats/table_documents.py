@@ -1,5 +1,6 @@
 """CSV or TSV with a header and a segment a row, under the same names as in JSON Lines."""
 
+import re
 from collections.abc import Iterator
 
 from esir.formats import metadata, segments, tables, values
@@ -12,6 +13,7 @@ _NAMES = {values.key(name): name for name in (*segments.ID, *segments.TEXT, *_FI
     "utteranceid": "id",
     "uttid": "id",
 }
+_THOUSANDS = re.compile(r"\d{1,3}[.,]\d{3}")
 _IDS = {key for key, name in _NAMES.items() if name in segments.ID}
 TEXTS = {key for key, name in _NAMES.items() if name in segments.TEXT}
 
@@ -24,16 +26,25 @@ def read(source: Source, options: Options) -> Iterator[Document]:
     for table in tables.find_tables(source, _is_header):
         keys = list(map(values.key, table.header))
         names = [_NAMES.get(key) or time_column(key) or "" for key in keys]
+        per_second = 1000 if says_milliseconds(keys) else 1
         for line, cells in table.rows:
-            record: dict[str, object] = {}
+            row = {name: cell for name, cell in zip(names, cells, strict=True) if cell}
             with values.located(source, line):
-                for key, name, cell in zip(keys, names, cells, strict=True):
-                    if name in ("start", "end"):
-                        record[name] = values.seconds(cell, name, 1000 if key.endswith("ms") else 1)
-                    elif cell or name in segments.TEXT:
-                        record[name] = cell
-                document = segments.document(source, record, line)
+                start, end = times(row, per_second)
+                document = segments.document(source, {"text": ""} | row | {"start": start, "end": end}, line)
             yield document
+
+
+def times(row: dict[str, str], per_second: int) -> tuple[float | None, float | None]:
+    """A row's start and end."""
+    start, end = (values.seconds(row.get(name), name, per_second) for name in ("start", "end"))
+    if start and end and end < start and _THOUSANDS.fullmatch(row["end"]):
+        raise ValueError(f"the end {row['end']} is before the start; leave out thousands separators")
+    return start, end
+
+
+def says_milliseconds(keys: list[str]) -> bool:
+    return any(key.endswith("ms") and time_column(key) for key in keys)
 
 
 def time_column(key: str) -> str | None:
