@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -55,7 +56,7 @@ class Handler(BaseHTTPRequestHandler):
 class Proxy(ThreadingHTTPServer):
     """Passes requests on and keeps them in `requests`, until told to do otherwise.
 
-    Each fault takes `on`, a part of the URL that it applies to, and `times`.
+    Each fault takes `on`, a pattern for the URLs that it applies to, and `times`.
     """
 
     def __init__(self, upstream, pool):
@@ -100,7 +101,7 @@ class Proxy(ThreadingHTTPServer):
             answer = json.loads(self.forward(request._replace(body=kept))[1]) if kept else {}
             results = answer.setdefault(member, [])
             for number in range(0, len(items), every):
-                failure = {"status": status, "error": error}
+                failure = {"status": status} | ({"error": error} if error else {})
                 if member == "items":
                     [(action, about)] = json.loads(items[number].splitlines()[0]).items()
                     failure, answer["errors"] = {action: about | failure}, True
@@ -124,7 +125,7 @@ class Proxy(ThreadingHTTPServer):
         if self.authorization not in (None, request.headers.get("authorization")):
             return 401, {"error": {"type": "security_exception", "reason": "unable to authenticate"}}
         with self._lock:
-            fault = next((fault for fault in self._faults if fault[0] in request.target), None)
+            fault = next((fault for fault in self._faults if re.search(fault[0], request.target)), None)
             if fault:
                 self._faults.remove(fault)
         return fault[1](request) if fault else self.forward(request)
