@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ESIR = str(Path(sys.executable).with_name("esir"))
+HEADING = "| job | input | esir | peer | its time | peer / esir | note |\n|---|---|--:|---|--:|--:|---|"
 
 
 class Row(NamedTuple):
@@ -22,6 +23,28 @@ class Row(NamedTuple):
     peer_seconds: float | None = None
     note: str = ""
     """Any other figure: words a second, peak memory, p99."""
+
+    def __str__(self) -> str:
+        peer = (
+            ("", "")
+            if self.peer_seconds is None
+            else (_shown(self.peer_seconds), f"{self.peer_seconds / self.seconds:.3g}")
+        )
+        return (
+            "| "
+            + " | ".join((self.job, self.input, _shown(self.seconds), self.peer, *peer, self.note))
+            + " |"
+        )
+
+
+def _shown(seconds: float) -> str:
+    return (
+        f"{seconds * 1000:.3g} ms"
+        if seconds < 1
+        else f"{seconds:.3g} s"
+        if seconds < 999
+        else f"{seconds:.0f} s"
+    )
 
 
 class Finished(NamedTuple):

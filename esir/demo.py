@@ -50,7 +50,7 @@ class Demo:
         self.collection.index(SAMPLE / "interviews.jsonl", metadata=SAMPLE / "metadata.jsonl", replace=True)
 
     def rescue(self, kind: str) -> Rescue | None:
-        """Of the topics that words miss and a match of this kind finds, the one most unlike what was heard."""
+        """The topic that words miss and a match of this kind finds, whose words were heard worst."""
         rescues = [
             (ratio(match.heard, match.likely.lower()), Rescue(topic.title, hit))
             for topic in self._topics

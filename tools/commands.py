@@ -30,11 +30,8 @@ def _row(parameter: Any) -> str:
     if parameter.param_type_name == "argument":
         written = parameter.metavar or parameter.name.upper()
     else:
-        choices = getattr(parameter.type, "choices", None)
-        value = parameter.metavar or ("|".join(choices) if choices else parameter.type.name.upper())
-        written = ", ".join(parameter.opts + parameter.secondary_opts) + (
-            "" if parameter.is_flag else f" {value}"
-        )
+        value = "" if parameter.is_flag else f" {parameter.metavar or parameter.name.upper()}"
+        written = ", ".join(parameter.opts + parameter.secondary_opts) + value
     has_default = parameter.default is not None and not isinstance(parameter.default, bool)
     default = "required" if parameter.required else f"`{parameter.default}`" if has_default else ""
     cells = (f"`{written}`", parameter.help or "", default)

@@ -40,7 +40,7 @@ Rerank = Annotated[
     Option(
         "--rerank",
         metavar="[MODEL]",
-        help="Read the best hits again with a cross-encoder or embeddings: a name or a folder, if not MiniLM.",
+        help="Read the best hits again with a cross-encoder or embeddings: MiniLM, or a name or folder.",
         rich_help_panel=_RANKING,
     ),
 ]

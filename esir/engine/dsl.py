@@ -7,9 +7,11 @@ everything that depends on the collection from Python.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from heapq import nlargest
 
 from esir.engine.batches import Json, any_of
 from esir.engine.revision import Revision
+from esir.ranking.bm25 import idf
 from esir.ranking.model import Posting
 from esir.ranking.painless import Painless
 from esir.ranking.query import Part, Query
@@ -56,6 +58,21 @@ def _of_recordings(ids: Sequence[str]) -> Json:
 def scored(revision: Revision, query: Query, filters: Sequence[Json] = ()) -> Json:
     """The query whose score is exactly the sum of the parts."""
     return _sum([_part(revision, part) for part in query], filters)
+
+
+def roughly(query: Query, terms: int, filters: Sequence[Json] = ()) -> Json:
+    """The weightiest terms under the engine's own BM25, with which it can skip most documents unread."""
+    weighed = [
+        (weight, part.field, term, weight / rarity)
+        for part in query
+        for term, weight, rarity in zip(
+            part.terms, part.weights.tolist(), idf(part.statistics).tolist(), strict=True
+        )
+    ]
+    best = nlargest(terms, weighed)
+    return _sum(
+        [{"term": {field: {"value": term, "boost": boost}}} for _, field, term, boost in best], filters
+    )
 
 
 def _sum(clauses: list[Json], filters: Sequence[Json] = ()) -> Json:

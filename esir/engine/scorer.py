@@ -19,6 +19,11 @@ CLAUSES = 1000
 _WINDOW = 10_000
 _SEARCHES_A_REQUEST = 16
 
+_QUICK_POSTINGS = 300_000
+_ROUGH_TERMS = 24
+_SHORTLIST = 20
+"""How many times the hits that are asked for."""
+
 
 class EngineScorer:
     """The best documents among those that pass some filters."""
@@ -36,18 +41,20 @@ class EngineScorer:
         simple = chain.from_iterable(list(answers))
         return [next(simple) if fits(query) else self._in_slices(query, depth) for query in queries]
 
+    def shortlisted(self, query: Query, depth: int) -> "EngineScorer":
+        """Where scoring every match would be slow, a scorer of just those that a rough search puts first."""
+        if sum(part.statistics.df.sum() for part in query) < _QUICK_POSTINGS or depth > _WINDOW // _SHORTLIST:
+            return self
+        rough = dsl.roughly(query, _ROUGH_TERMS, self._filters)
+        (found,) = self._send([dumps(_request(rough, _SHORTLIST * max(10, depth)))])
+        # Too few means that the lighter terms have hits of their own.
+        return self.among(found.ids) if len(found.ids) >= depth else self
+
     def among(self, ids: Sequence[str]) -> "EngineScorer":
         return EngineScorer(self._revision, [batches.any_of("id", ids)])
 
     def _body(self, query: Query, size: int) -> Json:
-        # Ids come as sort values, since fetching stored fields would cost more than the scoring.
-        return {
-            "query": dsl.scored(self._revision, query, self._filters),
-            "size": size,
-            "sort": dsl.TIE_RULE,
-            "stored_fields": "_none_",
-            "track_total_hits": False,
-        }
+        return _request(dsl.scored(self._revision, query, self._filters), size)
 
     def _send(self, bodies: Sequence[bytes]) -> list[Ranked]:
         revision = self._revision
@@ -90,6 +97,17 @@ class EngineScorer:
             if not unseen or best[-1][0] > unseen:
                 return Ranked([id for _, id in best], [score for score, _ in best])
             reach *= 4
+
+
+def _request(query: Json, size: int) -> Json:
+    # Ids come as sort values, since fetching stored fields would cost more than the scoring.
+    return {
+        "query": query,
+        "size": size,
+        "sort": dsl.TIE_RULE,
+        "stored_fields": "_none_",
+        "track_total_hits": False,
+    }
 
 
 def _single(scores: list[float]) -> list[float]:

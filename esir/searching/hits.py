@@ -24,6 +24,7 @@ class Search:
         self, revision: Revision, text: str, ranking: Ranking, filters: Filters, reranker: str | None
     ) -> None:
         self._revision, self._filters, self._text, self._reranker = revision, filters, text, reranker
+        self._is_default = not ranking.fields
         self.query: Query = formulate(revision, EngineScorer(revision), ranking, [text])[0]
         if filters.phrase is not None:
             revision.require("verbatim")
@@ -52,6 +53,8 @@ class Search:
 
     def _ranked(self, filters: Filters, depth: int) -> Ranked:
         scorer = EngineScorer(self._revision, filters.clauses())
+        if self._is_default:
+            scorer = scorer.shortlisted(self.query, depth)
         if self._reranker is None:
             return scorer.rank([self.query], depth)[0]
         from esir.searching.reranking import reranked_run
