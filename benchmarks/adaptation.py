@@ -45,7 +45,7 @@ def ljspeech(folder: Path) -> list[Interview]:
         clip, _, text = line.split("|")
         entities = tuple(at for at, token in enumerate(text.split()) if bare(token) in named)
         reference = (Segment(clip, text, entities=entities),)
-        clips.append(Interview(clip, folder / "wavs" / f"{clip}.wav", reference, metadata))
+        clips.append(Interview(clip, folder / "wavs" / f"{clip}.flac", reference, metadata))
     return clips
 
 
