@@ -1,12 +1,13 @@
 """The `esir` command. Each command parses, makes one API call and prints; it imports that API when run."""
 
+import atexit
+import gc
 import logging
 import os
 import re
 import sys
 from collections.abc import Iterator
 from importlib import import_module
-from importlib.util import find_spec
 from itertools import zip_longest
 from pathlib import Path
 
@@ -57,7 +58,7 @@ def build(only: str | None = None) -> typer.Typer:
     for panel, commands in COMMANDS.items():
         for name, target in commands.items():
             module, attribute = target.split(":")
-            if only not in (None, name) or not find_spec(f"esir.cli.{module}"):
+            if only not in (None, name):
                 continue
             command = getattr(import_module(f"esir.cli.{module}"), attribute)
             if isinstance(command, typer.Typer):
@@ -80,6 +81,9 @@ def _with_reranker(arguments: list[str]) -> Iterator[str]:
 
 
 def main() -> None:
+    # Left alone, the collector spends a tenth of a second walking imported modules, at start and at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from esir.cli.console import Notices, complain
 
     log = logging.getLogger("esir")

@@ -7,7 +7,8 @@ from typing import Any
 
 from esir.errors import MissingExtra, UsageError
 
-_BATCH = 16
+_BATCH = 6
+"""Small, so that short passages are not padded to the length of long ones."""
 _TOKENS = 512
 _COSINE_SCALE = 20
 """Sentence embeddings are trained with cosines times this as their logits."""
@@ -29,7 +30,7 @@ class NeuralReader:
             kind: Any = (
                 transformers.AutoModelForSequenceClassification if self._crosses else transformers.AutoModel
             )
-            self._model = kind.from_pretrained(name).to("cuda" if torch.cuda.is_available() else "cpu")
+            self._model = kind.from_pretrained(name).to(*_placement(torch))
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(name)
         except (OSError, ValueError) as error:
             raise UsageError(
@@ -39,13 +40,13 @@ class NeuralReader:
         self._lock = threading.Lock()  # a tokenizer may not be shared by threads
 
     def relevance(self, query: str, passages: Sequence[str]) -> list[float]:
-        order = sorted(range(len(passages)), key=lambda place: len(passages[place]))
-        scores: dict[int, float] = {}
+        distinct = sorted(dict.fromkeys(passages), key=len)
+        scores: dict[str, float] = {}
         with self._lock:
-            for start in range(0, len(order), _BATCH):
-                places = order[start : start + _BATCH]
-                scores.update(zip(places, self._judge(query, [passages[at] for at in places]), strict=True))
-        return [scores[place] for place in range(len(passages))]
+            for start in range(0, len(distinct), _BATCH):
+                batch = distinct[start : start + _BATCH]
+                scores.update(zip(batch, self._judge(query, batch), strict=True))
+        return [scores[passage] for passage in passages]
 
     def _judge(self, query: str, passages: list[str]) -> list[float]:
         if self._crosses:
@@ -55,7 +56,7 @@ class NeuralReader:
 
     def _embedded(self, texts: list[str]) -> Any:
         tokens = self._encoded(texts)
-        sums = (self._model(**tokens).last_hidden_state * tokens["attention_mask"][..., None]).sum(1)
+        sums = (self._model(**tokens).last_hidden_state.float() * tokens["attention_mask"][..., None]).sum(1)
         return sums / sums.norm(dim=1, keepdim=True)
 
     def _encoded(self, *texts: list[str]) -> Any:
@@ -63,6 +64,14 @@ class NeuralReader:
             *texts, padding=True, truncation=True, max_length=_TOKENS, return_tensors="pt"
         )
         return encoded.to(self._model.device)
+
+
+def _placement(torch: Any) -> tuple[str, Any]:
+    """The device, and the type of number that is fastest on it."""
+    if torch.cuda.is_available():
+        return "cuda", torch.float32
+    abilities = torch.cpu.get_capabilities()
+    return "cpu", torch.bfloat16 if abilities.get("avx512_bf16") else torch.float32
 
 
 load_reader = lru_cache(maxsize=2)(NeuralReader)

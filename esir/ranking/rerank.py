@@ -4,18 +4,23 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
+from rapidfuzz.fuzz import ratio
 
-from esir.records import Mention, Ranked, Segment
-from esir.speech.matches import Matcher, focus
+from esir.records import Match, Mention, Ranked, Segment
+from esir.speech.grams import sound_of
+from esir.speech.matches import Matcher, places
 
-DEPTH = 30
+DEPTH = 20
 """How many hits are read again, at most."""
 
-_LEAST_SHARE = 0.5
+_LEAST_SHARE = 0.55
 """Of the top score. A hit with less hardly ever moves to the top, and is not read."""
-_WINDOW_WORDS = 200
-_FIRST_STAGE = 7
+_WINDOWS = (200, 50)
+"""In words. A hit is read whole and close up, since errors far from the match mislead the model."""
+_FIRST_STAGE = 4
 """What the top score is worth, in the model's logits."""
+_LEAST_LIKENESS = 80
+_LEAST_CONFIDENCE = 0.5
 
 Found = tuple[Segment, Sequence[Mention]]
 
@@ -25,8 +30,8 @@ class Reader(Protocol):
 
 
 def contenders(ranked: Ranked) -> list[str]:
-    least = _LEAST_SHARE * ranked.scores[0] if len(ranked.ids) > 1 else np.inf
-    return [id for id, score in zip(ranked.ids[:DEPTH], ranked.scores, strict=False) if score >= least]
+    best = zip(ranked.ids[:DEPTH], ranked.scores, strict=False)
+    return [id for id, score in best if score >= _LEAST_SHARE * ranked.scores[0]]
 
 
 def reranked(
@@ -37,7 +42,8 @@ def reranked(
     if len(ids) < 2:
         return ranked
     first = np.array(ranked.scores[: len(ids)])
-    second = np.array(reader.relevance(query, [as_spoken(matcher, *found[id]) for id in ids]))
+    passages = [passage for id in ids for passage in readings(matcher, *found[id])]
+    second = np.reshape(reader.relevance(query, passages), (len(ids), -1)).mean(axis=1)
     # Scores only rise, so the contenders stay above the rest.
     scores = (first + (second - second.min()) * first[0] / _FIRST_STAGE).astype(np.float32)
     best = sorted(zip(scores.tolist(), ids, strict=True), reverse=True)
@@ -47,12 +53,28 @@ def reranked(
     )
 
 
-def as_spoken(matcher: Matcher, segment: Segment, mentions: Sequence[Mention]) -> str:
-    """The text around the best matches, with the query's words in place of what sounds like them."""
-    tokens, matches = segment.text.split(), matcher.matches(segment, mentions)
-    for match in matches:
-        if match.kind in ("sound", "name") and match.first is not None and match.last:
-            tokens[match.first : match.last] = [match.likely, *[""] * (match.last - match.first - 1)]
-    start = max(0, min((focus(matches) or 0) - _WINDOW_WORDS // 3, len(tokens) - _WINDOW_WORDS))
+def readings(matcher: Matcher, segment: Segment, mentions: Sequence[Mention]) -> list[str]:
+    """The text around the matches, with the query's words in place of what surely sounds like them."""
+    tokens = segment.text.split()
+    matches = matcher.matches(segment, [each for each in mentions if each.confidence >= _LEAST_CONFIDENCE])
+    for match in filter(_is_correction, matches):
+        for place in places(match):
+            tokens[place] = match.likely if place == match.first else ""
     labels = [f"{label}." for label in (*segment.keywords, segment.summary) if label]
-    return " ".join(filter(None, [*labels, *tokens[start : start + _WINDOW_WORDS]]))
+    windows = (tokens[_window(matches, len(tokens), size)] for size in _WINDOWS)
+    return [" ".join(filter(None, [*labels, *window])) for window in windows]
+
+
+def _is_correction(match: Match) -> bool:
+    if match.kind != "sound":
+        return match.kind == "name"
+    return ratio(sound_of(match.heard.split()), sound_of(match.likely.split())) >= _LEAST_LIKENESS
+
+
+def _window(matches: Sequence[Match], words: int, size: int) -> slice:
+    """So many words, centred on the stretch that has most of the query."""
+    placed = [(match.first, match.likely) for match in matches if match.first is not None]
+    stretches = ([each for each in placed if 0 <= each[0] - start < 0.8 * size] for start, _ in placed)
+    best = max(stretches, key=lambda own: sum(map(len, {likely for _, likely in own})), default=[(0, "")])
+    start = max(0, min((min(best)[0] + max(best)[0] - size) // 2, words - size))
+    return slice(start, start + size)

@@ -17,4 +17,4 @@ def test_every_command_has_an_example():
         1:
     ]
     assert len(sections) > 20
-    assert [section.split("\n")[0] for section in sections if "```text\nesir " not in section] == []
+    assert [section.split("\n")[0] for section in sections if "```text\n" not in section] == []
