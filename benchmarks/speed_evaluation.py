@@ -1,32 +1,24 @@
 """`esir eval` beside pytrec_eval, and `esir wer` beside jiwer, as processes and in Python.
 
-python -m benchmarks.speed_evaluation --data DIR
+Each peer is the shortest script that gives the same figure.
 """
 
-import argparse
-import gzip
 import json
-import logging
 import math
-import os
-import subprocess
 import sys
-import tempfile
-import time
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 
-import bm25s
 import jiwer
 import pytrec_eval
 
+from benchmarks.judged import judged
+from benchmarks.speed_sweep import BM25s
+from benchmarks.timing import ESIR, Row, median_time, process
+from esir import evaluate, read_qrels, read_recordings, read_run, write_run
 from esir.evaluation.error_rates import word_errors
-from esir.evaluation.measures import evaluate
-from esir.evaluation.tables import Table
-from esir.formats.qrels import read_qrels
-from esir.formats.runs import read_run, write_run
-from esir.formats.topics import read_topics
-from esir.records import Ranked
 
 PYTREC_EVAL = """
 import sys, pytrec_eval as p
@@ -44,104 +36,57 @@ print(j.wer(list(said.values()), [heard[name] for name in said], clean, clean))
 BASIC = jiwer.Compose([jiwer.ToLowerCase(), jiwer.RemovePunctuation(), jiwer.ReduceToListOfListOfWords()])
 
 
-def process(*arguments):
-    return lambda: subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+def measure(data: Path, work: Path) -> Iterator[Row]:
+    nist, meetings, run = data / "trec_eval", judged(data)["meetings"], work / "bm25s.run"
+    yield from _retrieval("3 topics x 500", nist / "qrels.test", nist / "results.test", work)
+    write_run(run, BM25s(meetings).run(), "bm25s")
+    yield from _retrieval(f"{len(meetings.topics)} topics x 1,000", meetings.folder / "qrels.txt", run, work)
+
+    reference, recognised = (
+        {s.id: s.text for recording in read_recordings(meetings.folder / name) for s in recording.segments}
+        for name in ("reference.jsonl.gz", "asr.jsonl.gz")
+    )
+    said, heard = list(reference.values()), [recognised.get(id, "") for id in reference]
+    yield from _transcripts("10 segments", said[:10], heard[:10], work)
+    yield from _transcripts(f"{len(said):,} segments", said, heard, work)
+    whole = [" ".join(said[:250])], [" ".join(heard[:250])]
+    yield from _transcripts(f"one text of {len(whole[0][0].split()):,} words", *whole, work)
 
 
-def bm25_run(topics, texts, path):
-    """A real run of depth 1000, made without an engine."""
-    index = bm25s.BM25()
-    index.index(bm25s.tokenize(list(texts.values()), show_progress=False), show_progress=False)
-    queries = bm25s.tokenize([topic.title for topic in topics], show_progress=False)
-    ids, scores = index.retrieve(queries, corpus=list(texts), k=1000, show_progress=False)
-    rankings = map(Ranked, ids.tolist(), scores.tolist())
-    write_run(path, dict(zip((topic.id for topic in topics), rankings, strict=True)), "bm25s")
-    return path
+def _seconds(*command: object) -> float:
+    return process(*command, repeats=3).seconds
 
 
-def retrieval_cases(size, qrels_path, run_path):
+def _retrieval(size: str, qrels_path: Path, run_path: Path, work: Path) -> Iterator[Row]:
     qrels, run = read_qrels(qrels_path), read_run(run_path)
     plain = {topic: dict(zip(*ranked, strict=True)) for topic, ranked in run.items()}
+
+    def library(measure: str) -> float:
+        return fmean(
+            row["map"] for row in pytrec_eval.RelevanceEvaluator(qrels, {measure}).evaluate(plain).values()
+        )
+
     for measure in ("map", "official"):
-
-        def ours(measure=measure):
-            return evaluate(qrels, run, measure)["map"]
-
-        def theirs(measure=measure):
-            rows = pytrec_eval.RelevanceEvaluator(qrels, {measure}).evaluate(plain)
-            return fmean(row["map"] for row in rows.values())
-
-        assert math.isclose(ours(), theirs(), rel_tol=1e-4)
-        yield f"evaluate, {measure}", size, "pytrec_eval", ours, theirs
+        ours, theirs = partial(evaluate, qrels, run, measure), partial(library, measure)
+        assert math.isclose(ours()["map"], theirs(), rel_tol=1e-4)
+        yield Row(f"`evaluate`, {measure}", size, median_time(ours, 5), "pytrec_eval", median_time(theirs, 5))
     files = qrels_path, run_path
-    yield (
-        "esir eval",
+    peer = _seconds(sys.executable, "-c", PYTREC_EVAL, *files)
+    yield Row("`esir eval`", size, _seconds(ESIR, "eval", *files), "pytrec_eval", peer)
+    yield Row("`esir compare`, two runs", size, process(ESIR, "compare", *files, run_path).seconds)
+    yield Row(
+        "`esir fuse`, two runs",
         size,
-        "pytrec_eval",
-        process("-m", "esir", "eval", *files),
-        process("-c", PYTREC_EVAL, *files),
+        process(ESIR, "fuse", run_path, run_path, "-o", work / "fused.run").seconds,
     )
 
 
-def transcript_cases(size, said, heard, folder):
-    def ours():
-        return word_errors(said, heard).wer
-
-    def theirs():
-        return jiwer.wer(said, heard, BASIC, BASIC)
-
-    assert ours() == theirs()
-    yield "word_errors", size, "jiwer", ours, theirs
-    files = folder / "said.jsonl", folder / "heard.jsonl"
+def _transcripts(size: str, said: list[str], heard: list[str], work: Path) -> Iterator[Row]:
+    ours, theirs = partial(word_errors, said, heard), partial(jiwer.wer, said, heard, BASIC, BASIC)
+    assert ours().wer == theirs()
+    yield Row("`word_errors`", size, median_time(ours), "jiwer", median_time(theirs))
+    files = work / "said.jsonl", work / "heard.jsonl"
     for path, texts in zip(files, (said, heard), strict=True):
         path.write_text("".join(json.dumps({"id": str(n), "text": t}) + "\n" for n, t in enumerate(texts)))
-    yield "esir wer", size, "jiwer", process("-m", "esir", "wer", *files), process("-c", JIWER, *files)
-
-
-def cases(data, folder):
-    def texts(name):
-        with gzip.open(data / "meetings" / name) as lines:
-            return {record["id"]: record["text"] for record in map(json.loads, lines)}
-
-    reference, recognised = texts("reference.jsonl.gz"), texts("asr.jsonl.gz")
-    nist, qrels = data / "trec_eval", data / "meetings" / "qrels.txt"
-    yield from retrieval_cases("3 topics x 500", nist / "qrels.test", nist / "results.test")
-    run = bm25_run(read_topics(data / "meetings" / "topics.tsv"), recognised, folder / "run.txt")
-    yield from retrieval_cases(f"{len(read_qrels(qrels))} topics x 1,000", qrels, run)
-    said, heard = list(reference.values()), [recognised[name] for name in reference]
-    yield from transcript_cases("10 segments", said[:10], heard[:10], folder)
-    yield from transcript_cases(f"{len(said):,} segments", said, heard, folder)
-    whole = [" ".join(said[:250])], [" ".join(heard[:250])]
-    yield from transcript_cases(f"one text of {len(whole[0][0].split()):,} words", *whole, folder)
-
-
-def seconds(call):
-    start = time.perf_counter()
-    call()
-    return time.perf_counter() - start
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--repeats", type=int, default=5)
-    options = parser.parse_args()
-    logging.disable()
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        # Both sides start from compiled bytecode, as after an ordinary install; the first turn writes it.
-        os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=folder)
-        for job, size, peer, *calls in cases(options.data, Path(folder)):
-            turns = [[seconds(call) for call in calls] for _ in range(options.repeats + 1)][1:]
-            ours, theirs = map(median, zip(*turns, strict=True))
-            rows.append([job, size, ours, peer, theirs, theirs / ours])
-    notes = [
-        f"Medians of {options.repeats} alternating runs. The peers run as the shortest script that gives the "
-        "same figure; esir wer also computes cWER and the entity and out-of-vocabulary rates."
-    ]
-    columns = ["job", "input", "esir (s)", "peer", "peer (s)", "times as fast"]
-    print(Table("Evaluation speed", columns, rows, notes, {"times as fast": ".1f"}).to_markdown())
-
-
-if __name__ == "__main__":
-    main()
+    peer, note = _seconds(sys.executable, "-c", JIWER, *files), "esir also gives cWER, entity and OOV rates"
+    yield Row("`esir wer`", size, _seconds(ESIR, "wer", *files), "jiwer", peer, note)

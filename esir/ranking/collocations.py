@@ -1,12 +1,11 @@
 """The slides' "SMARTnsp": each query word brings along the words that it most often stands next to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
-from typing import Any, Protocol, runtime_checkable
-from weakref import WeakKeyDictionary
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,15 +22,6 @@ LEAST_RATIO = 10.83
 """The log-likelihood ratio at p = 0.001."""
 
 _LONGEST_WORD = 30
-
-
-@runtime_checkable
-class Keeping(Protocol):
-    """An index that keeps arrays on disk until it changes."""
-
-    def kept(
-        self, name: str, number: int, make: Callable[[], Sequence[NDArray[Any]]]
-    ) -> list[NDArray[Any]]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,9 +48,6 @@ class Collocations:
         return expanded
 
 
-_found: WeakKeyDictionary[Index, dict[str, Collocations]] = WeakKeyDictionary()
-
-
 def collocations(index: Index, field: str) -> Collocations:
     """Reads the whole field, once for each state of the collection."""
 
@@ -68,11 +55,7 @@ def collocations(index: Index, field: str) -> Collocations:
         found = find(terms for _, terms in index.contents(field))
         return [found.words, found.partners, found.ratios]
 
-    fields = _found.setdefault(index, {})
-    if field not in fields:
-        arrays = index.kept(f"collocations.{field}", 3, make) if isinstance(index, Keeping) else make()
-        fields[field] = Collocations(*arrays)
-    return fields[field]
+    return Collocations(*index.remember(f"collocations.{field}", 3, make))
 
 
 def find(documents: Iterable[Sequence[str]]) -> Collocations:

@@ -8,6 +8,7 @@ import numpy as np
 from esir.evaluation.charts import Curves, Differences, HeatMap
 from esir.evaluation.judged import JudgedRanking
 from esir.evaluation.measure_names import RECALL_LEVELS
+from esir.evaluation.overlap import listing
 from esir.evaluation.report import Report, Section
 from esir.evaluation.significance import paired_test
 from esir.evaluation.sweeps.grid import Setting
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from esir.evaluation.sweeps.sweep import Sweep
 
 _LONGEST_SIDE = 72
+_NAMED = 5
 
 
 def report(sweep: "Sweep", top: int | None, charts: bool) -> Report:
@@ -29,7 +31,7 @@ def report(sweep: "Sweep", top: int | None, charts: bool) -> Report:
     if charts and sweep.best != baseline:
         by_topic = dict(zip(experiment.ids, (sweep.scores[0] - before).tolist(), strict=True))
         sections.append(Differences(f"{sweep.best} minus {baseline}", by_topic, "Average precision"))
-    sections.append(_leaders(sweep, top))
+    sections.append(_leaders(sweep, top, () if charts else sweep.verdict))
     if sweep.validation:
         sections += [_folds(sweep.validation), _gain(sweep.validation, baseline, before.tolist())]
     scope = (
@@ -38,14 +40,21 @@ def report(sweep: "Sweep", top: int | None, charts: bool) -> Report:
     return Report(f"Sweep of {experiment.collection.name}", sections, [*sweep.verdict, scope])
 
 
-def _leaders(sweep: "Sweep", top: int | None) -> Table:
-    shown = sweep.settings[:top]
-    title = f"The best {len(shown):,} of {len(sweep.settings):,} settings"
-    rows = [(*setting, sweep.maps[setting]) for setting in shown]
-    columns = ["model", "fields", "feedback", "topic fields", "MAP"]
-    return Table(
-        title if len(shown) < len(sweep.settings) else "Settings by MAP", columns, rows, sweep.verdict
-    )
+def _leaders(sweep: "Sweep", top: int | None, notes: Sequence[str]) -> Table:
+    """Settings that score alike on every topic share a row, or one scheme would fill the table."""
+    alike: dict[bytes, list[Setting]] = {}
+    for setting, scores in zip(sweep.settings, sweep.scores, strict=True):
+        if len(alike) != top or scores.tobytes() in alike:
+            alike.setdefault(scores.tobytes(), []).append(setting)
+    rows: list[list[Cell]] = []
+    for first, *others in alike.values():
+        names = [
+            " ".join(a or "none" for a, b in zip(other, first, strict=True) if a != b) for other in others
+        ]
+        rows.append([*first, sweep.maps[first], listing(names, _NAMED)])
+    shown, total = sum(map(len, alike.values())), len(sweep.settings)
+    title = f"The best {shown:,} of {total:,} settings" if shown < total else "Settings by MAP"
+    return Table(title, ["model", "fields", "feedback", "topics", "MAP", "the same with"], rows, notes)
 
 
 def _folds(validation: CrossValidation) -> Table:
