@@ -12,7 +12,7 @@ from esir.speech.words import bare
 
 SNIPPET_WORDS = 40
 _LEAD_IN = 12
-_MARKS = " .,;:!?\"“”"
+_MARKS = ' .,;:!?"“”'
 _LEADS = {
     "word": "word:",
     "summary": "in the summary:",

@@ -28,7 +28,12 @@ def collections(library: Library, request: Request) -> Response:
     listed = [
         {"name": name, "error": str(found)}
         if isinstance(found, EsirError)
-        else {"name": name, "recordings": found.recordings, "segments": found.segments, "seconds": found.seconds}
+        else {
+            "name": name,
+            "recordings": found.recordings,
+            "segments": found.segments,
+            "seconds": found.seconds,
+        }
         for name, found in library.summaries().items()
     ]
     return json({"collections": listed})

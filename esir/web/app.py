@@ -63,4 +63,6 @@ def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, EsirError):
         status = next((_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES), 500)
         return failure(request, status, str(error))
-    return failure(request, 500, "this is a fault in esir; the terminal that runs `esir serve` has the details")
+    return failure(
+        request, 500, "this is a fault in esir; the terminal that runs `esir serve` has the details"
+    )

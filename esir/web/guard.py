@@ -47,8 +47,8 @@ class Access:
             for name in (self.host, *self.names):
                 if not _is_loopback(name.lower()):
                     raise UsageError(
-                        f"serving as {name!r} lets other machines read every collection, so it needs a token; "
-                        f"set ESIR_TOKEN ({_MAKE_ONE})"
+                        f"serving as {name!r} lets other machines read every collection, "
+                        f"so it needs a token; set ESIR_TOKEN ({_MAKE_ONE})"
                     )
         elif not re.fullmatch(rf"[!-~]{{{SHORTEST_TOKEN},1000}}", self.token):
             raise UsageError(

@@ -52,7 +52,14 @@ def search(library: Library, request: Request) -> Response:
     shown = [results.Result.of(group, asked, facets.catalogue) for group in groups[first : first + size]]
     more = len(groups) > first + size and first + size < MOST_HITS
     return page(
-        "search.html", asked=asked, names=names, facets=facets, results=shown, first=first, page=current, more=more
+        "search.html",
+        asked=asked,
+        names=names,
+        facets=facets,
+        results=shown,
+        first=first,
+        page=current,
+        more=more,
     )
 
 
@@ -91,7 +98,10 @@ def recordings(library: Library, request: Request) -> Response:
 def recording(library: Library, request: Request) -> Response:
     asked = Asked.parse(request.query_params)
     collection = library.collection(asked.collection)
-    transcript, settings = collection.transcript(recording_id(request.query_params)), collection.info().settings
+    transcript, settings = (
+        collection.transcript(recording_id(request.query_params)),
+        collection.info().settings,
+    )
     within = replace(asked, recording=(transcript.id,), group=False)
     here = request.query_params.get("segment")
     hits = _worth_marking(within.hits(collection, _MARKED_PASSAGES), here) if asked.q else []

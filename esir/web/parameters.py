@@ -14,7 +14,9 @@ from esir.records import Hit
 MOST_HITS = 1000
 LONGEST_QUERY = 5000
 
-_FLAGS = dict.fromkeys(("1", "true", "on", "yes"), True) | dict.fromkeys(("", "0", "false", "off", "no"), False)
+_FLAGS = dict.fromkeys(("1", "true", "on", "yes"), True) | dict.fromkeys(
+    ("", "0", "false", "off", "no"), False
+)
 
 
 @dataclass(frozen=True, slots=True)

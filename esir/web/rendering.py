@@ -62,7 +62,9 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters.update(labels=_labels, clock=clock, counted=_counted, length_of_time=_length, sentence=_sentence)
+_templates.filters.update(
+    labels=_labels, clock=clock, counted=_counted, length_of_time=_length, sentence=_sentence
+)
 _templates.globals.update(url=url, CHOICES=CHOICES, LONGEST_QUERY=LONGEST_QUERY, MOST_HITS=MOST_HITS)
 
 
@@ -71,7 +73,9 @@ def page(template: str, status: int = 200, /, **values: Any) -> Response:
 
 
 def json(value: Any, status: int = 200) -> Response:
-    return Response(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY), status, media_type="application/json")
+    return Response(
+        orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY), status, media_type="application/json"
+    )
 
 
 def is_api(request: Request) -> bool:

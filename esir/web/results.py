@@ -13,7 +13,20 @@ from esir.searching.presentation import Reason, clock, excerpt, marks, reasons, 
 from esir.web import markup, media
 from esir.web.parameters import Asked
 
-_COLUMNS = ("rank", "recording", "time", "speaker", "text", "why", "id", "score", "start", "end", "at", "link")
+_COLUMNS = (
+    "rank",
+    "recording",
+    "time",
+    "speaker",
+    "text",
+    "why",
+    "id",
+    "score",
+    "start",
+    "end",
+    "at",
+    "link",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +53,9 @@ class Result:
     @classmethod
     def of(cls, hits: Sequence[Hit], asked: Asked, catalogue: Catalogue) -> Self:
         id = recording_of(hits[0])
-        excerpts = [Excerpt(hit.at, speaker(hit), _words(hit), reasons(hit), link(hit, asked)) for hit in hits]
+        excerpts = [
+            Excerpt(hit.at, speaker(hit), _words(hit), reasons(hit), link(hit, asked)) for hit in hits
+        ]
         if (entry := catalogue.entries.get(id)) is None:  # it was removed since the search
             return cls(id, Metadata(), 0, None, excerpts)
         source = media.source(asked.collection, id, entry.media)

@@ -46,12 +46,19 @@ def gist(transcript: Transcript, settings: Settings) -> Gist:
         scores = [np.concatenate(known[a:b]).astype(np.float32) for a, b in spans]
     # More are asked for than shown, because the misheard ones are dropped from those asked for.
     found = keyphrases(joined, scores, names, 3 * _CHAPTER_PHRASES)
+    spellings = {part.lower(): part for name in names for part in (name[0], *name[0].split())}
+
+    def best(keywords: Sequence[str], phrases: Sequence[str], n: int) -> list[str]:
+        taken = {word for keyword in keywords[:n] for word in keyword.lower().split()}
+        new = (spellings.get(phrase, phrase) for phrase in phrases if not taken.issuperset(phrase.split()))
+        return list(dict.fromkeys([*keywords, *new]))[:n]
+
     chapters = [
-        Chapter(a, b, segments[a].start, _best(_keywords(segments[a:b]), phrases, _CHAPTER_PHRASES))
+        Chapter(a, b, segments[a].start, best(_keywords(segments[a:b]), phrases, _CHAPTER_PHRASES))
         for (a, b), phrases in zip(spans, found, strict=True)
     ]
     overall = recording_keyphrases(joined, scores, names, 2 * _RECORDING_PHRASES)
-    return Gist(overall[:_RECORDING_PHRASES], chapters)
+    return Gist(best(_keywords(segments)[: _RECORDING_PHRASES // 2], overall, _RECORDING_PHRASES), chapters)
 
 
 def warm_up() -> None:
@@ -72,8 +79,3 @@ def _spans(sizes: Sequence[int]) -> list[tuple[int, int]]:
 def _keywords(segments: Sequence[Segment]) -> list[str]:
     counts = Counter(word for segment in segments for word in segment.keywords or segment.auto_keywords)
     return [word for word, _ in counts.most_common()]
-
-
-def _best(keywords: Sequence[str], phrases: Sequence[str], n: int) -> list[str]:
-    taken = {word for keyword in keywords[:n] for word in keyword.lower().split()}
-    return [*keywords, *(phrase for phrase in phrases if not taken.issuperset(phrase.split()))][:n]

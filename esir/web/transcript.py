@@ -15,8 +15,8 @@ from esir.speech.names import rewrite
 from esir.speech.outliers import Detector
 from esir.web import markup
 
-_LEAST_REACH = 50
-"""The slider goes up to this percentage of the scored words, or further if more are likely errors."""
+_MOST_DIMMED = 40
+"""In percent of the scored words. Where nearly all are dimmed, none stands out."""
 
 _LEAST_OVERLAP = 8
 """Where words have no times, fewer than this may be repeated by chance."""
@@ -41,18 +41,22 @@ class Paragraph:
 class Reading:
     """Only the order of the scores moves the slider, so it works alike under every outlier method."""
 
+    REACH = 70
+    """The percentage of the scored words that the slider hides at its end."""
+
     def __init__(self, passages: Sequence[Passage], settings: Settings, hits: Sequence[Hit] = ()) -> None:
-        rows = [np.full(len(p.segment.text.split()), np.nan) if p.scores is None else p.scores for p in passages]
+        rows = [
+            np.full(len(p.segment.text.split()), np.nan) if p.scores is None else p.scores for p in passages
+        ]
         scores = np.concatenate([np.zeros(0), *rows])
         scored = int(np.isfinite(scores).sum())
-        doubtful = scores < (Detector.parse(settings.outliers, settings.k).threshold if scored else 0)
         ranks = np.zeros(len(scores), int)
-        ranks[np.argsort(scores, kind="stable")[:scored]] = np.ceil(np.arange(1, scored + 1) * 100 / (scored or 1))
-        self.words, self.scored, self.doubts = len(scores), scored, int(doubtful.sum())
+        ranks[np.argsort(scores, kind="stable")[:scored]] = np.ceil(np.linspace(0, 100, scored + 1)[1:])
+        threshold = Detector.parse(settings.outliers, settings.k).threshold if scored else 0
+        doubtful = (scores < threshold) & (ranks <= _MOST_DIMMED)
+        self.words, self.scored, self.doubts, self.repairs = len(scores), scored, int(doubtful.sum()), 0
         self.doubted_share = int(ranks[doubtful].max(initial=0))
-        self.reach = max(_LEAST_REACH, self.doubted_share)
-        self.repairs = 0
-        ranks[ranks > self.reach] = 0
+        ranks[ranks > self.REACH] = 0
         self._ranks, self._doubtful = ranks.tolist(), doubtful.tolist()
         self._matches = {hit.segment.id: hit.matches for hit in hits}
         offsets, earlier = accumulate(map(len, rows), initial=0), (None, *(p.segment for p in passages))
@@ -61,7 +65,9 @@ class Reading:
     def _paragraph(self, passage: Passage, offset: int, previous: Segment | None) -> Paragraph:
         segment = passage.segment
         matches, starts = self._matches.get(segment.id, ()), markup.starts(segment)
-        speakers = [word.speaker or segment.speaker for word in segment.words] or [segment.speaker] * len(starts)
+        speakers = [word.speaker or segment.speaker for word in segment.words] or [segment.speaker] * len(
+            starts
+        )
         repeated = _overlap(previous, segment) if previous else 0
         words = [word for word in self._words(passage, offset, starts, marks(matches)) if word[0] >= repeated]
         turns = []
@@ -70,7 +76,9 @@ class Reading:
             start = starts[said[0][0]]
             start = segment.start if start is None else start
             turns.append(Turn(speaker, start, markup.marked(word[1:] for word in said)))
-        return Paragraph(segment, turns or [Turn(segment.speaker, segment.start, Markup())], segment.id in self._matches)
+        return Paragraph(
+            segment, turns or [Turn(segment.speaker, segment.start, Markup())], segment.id in self._matches
+        )
 
     def _words(
         self, passage: Passage, offset: int, starts: Sequence[float | None], marked: dict[int, Match]

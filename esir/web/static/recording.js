@@ -15,14 +15,20 @@ const margin = document.querySelector(".margin");
 const links = new Map([...margin.querySelectorAll(".timeline a")].map((link) => [link.hash.slice(1), link]));
 const inView = new Set();
 
+function markPlace() {
+  // The last parts cannot be scrolled to the top, so the one that was chosen counts while it is in view.
+  const current = links.get([location.hash.slice(1), ...links.keys()].find((id) => inView.has(id)));
+  if (!current) return;
+  for (const link of links.values()) link.ariaCurrent = link === current ? "location" : null;
+  if (!margin.matches(":hover")) margin.scrollTop = current.offsetTop - margin.clientHeight / 2;
+}
+
 const reader = new IntersectionObserver(
   (changes) => {
     for (const { target, isIntersecting } of changes) inView[isIntersecting ? "add" : "delete"](target.id);
-    const current = links.get([...links.keys()].find((id) => inView.has(id)));
-    if (!current) return;
-    for (const link of links.values()) link.ariaCurrent = link === current ? "location" : null;
-    margin.scrollTop = current.offsetTop - margin.clientHeight / 2;
+    markPlace();
   },
   { rootMargin: "-120px 0px 0px" },
 );
+addEventListener("hashchange", markPlace);
 for (const id of links.keys()) reader.observe(document.getElementById(id));
