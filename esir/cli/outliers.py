@@ -94,9 +94,8 @@ def outliers(
                 file.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
             if not file or segments <= preview:
                 _show(marked)
-    shown = (
-        f" The first {preview} are shown; without -o, all are." if target and segments > preview > 0 else ""
-    )
+    if target and segments > preview > 0:
+        err.print(f"The first {preview} segments are shown; without -o, all are.")
     err.print(
-        f"{counted(struck, 'outlier')} among {counted(words, 'word')} in {counted(segments, 'segment')}.{shown}"
+        f"{counted(struck, 'outlier')} among {counted(words, 'word')} in {counted(segments, 'segment')}."
     )

@@ -12,6 +12,7 @@ from esir.records import Recording, Segment
 from esir.speech.outliers.arrays import Floats
 from esir.speech.outliers.batch import Batch, Names, as_recording, batches
 from esir.speech.outliers.detector import Detector, Paths
+from esir.speech.outliers.keywords import outlying
 from esir.speech.outliers.phrases import choose
 from esir.speech.similarity.measure import content_word
 
@@ -105,15 +106,13 @@ def _extract(
         raise UsageError(f"the number of keyphrases must be 1 or more, not {n}")
     groups = batch.segment_recording[batch.token_segment] if whole else batch.token_segment
     phrases = choose(batch, groups, n)
-    kept = np.ones(len(phrases.token), bool)
-    if detector and detector.method == "auto":
-        probabilities = detector.score_batch(batch) if probabilities is None else probabilities
-        kept = ~(probabilities[phrases.token] < detector.threshold)
+    if detector:
+        lists = groups[phrases.token]
+        phrases = phrases.without(outlying(batch, phrases.token, lists, detector, probabilities, whole))
     found: list[list[str]] = [[] for _ in (batch.recordings if whole else batch.segments)]
-    tokens, numbers = phrases.token[kept], phrases.phrase[kept]
-    words = [content_word(batch.tokens[token]) for token in tokens.tolist()]
-    starts = np.flatnonzero((np.diff(tokens, prepend=-2) != 1) | (np.diff(numbers, prepend=-1) != 0))
+    words = [content_word(batch.tokens[token]) for token in phrases.token.tolist()]
+    starts = np.flatnonzero(np.diff(phrases.phrase, prepend=-1))
     spans = pairwise([*starts.tolist(), len(words)])
-    for group, (start, stop) in zip(groups[tokens[starts]].tolist(), spans, strict=True):
+    for group, (start, stop) in zip(groups[phrases.token[starts]].tolist(), spans, strict=True):
         found[group].append(" ".join(words[start:stop]))
     return [listed[:n] for listed in found]

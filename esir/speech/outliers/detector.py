@@ -1,5 +1,6 @@
 """A method of scoring words, and the threshold below which they are outliers."""
 
+import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,7 +20,12 @@ from esir.speech.outliers.language import foreign
 from esir.speech.similarity import COUNTED, MEASURES, Similarity, similarity
 from esir.speech.similarity.measure import content_word
 
+log = logging.getLogger(__name__)
+
 DEFAULT_K = 100.0
+
+_SMALL_CORPUS = 20_000
+"""Content words. In fewer, most pairs of words never meet."""
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
@@ -71,8 +77,14 @@ class Detector:
         """This detector with the collection counted, if it needs that."""
         if not self.needs_collection:
             return self
-        texts = (segment.text for recording in recordings for segment in recording.segments)
-        return replace(self, _counted=similarity(self._measure, texts))
+        from esir.speech.similarity.corpus import CONTEXT, Counts
+
+        counts = Counts(segment.text for recording in recordings for segment in recording.segments)
+        if counts.incidence.shape[0] * CONTEXT < _SMALL_CORPUS:
+            log.warning(
+                "%s has too little text to count on; name a large background corpus, or use auto", self
+            )
+        return replace(self, _counted=similarity(self._measure, counts))
 
     def scores(self, segments: Iterable[Segment], names: Names = ()) -> list[Floats]:
         """For each segment of one recording, a score for each item of `text.split()`.

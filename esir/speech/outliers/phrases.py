@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esir.speech.outliers.arrays import Flags, Floats, Integers, classes, extent, pair, ranges
+from esir.speech.outliers.arrays import Flags, Floats, Integers, classes, extent, pair, ranges, running_totals
 from esir.speech.outliers.batch import Batch, numbered
 from esir.speech.outliers.language import foreign
 from esir.speech.outliers.ngrams import ngrams
@@ -30,9 +30,15 @@ class Phrases(NamedTuple):
 
     token: Integers
     phrase: Integers
-    term: Integers
-    """For every token of the batch, a number shared by those with its stem in its group; else -1."""
     noun: Flags
+
+    def without(self, dropped: Flags) -> "Phrases":
+        """What is left of each phrase, cut in two at a gap, as far as it still ends in a noun."""
+        token, phrase, noun = (column[~dropped] for column in self)
+        piece = np.cumsum((np.diff(token, prepend=-2) != 1) | (np.diff(phrase, prepend=-1) != 0))
+        nouns = running_totals(noun)
+        kept = nouns[extent(piece)[1]] > nouns[:-1]
+        return Phrases(token[kept], piece[kept], noun[kept])
 
 
 class _Spelling(NamedTuple):
@@ -58,6 +64,7 @@ def _spelling(token: str) -> _Spelling:
     surprises = [-float(model.unigram[model.ids.get(part, model.unknown)]) for part in spoken(base)]
     rarity = min(max(*surprises, _ORDINARY + 0.5), _RAREST) - _ORDINARY if surprises else 0
     role = _roles().get(base, NOUN) if usable and rarity else NEVER
+    role = role if base == word else min(role, MODIFIER)
     return _Spelling(stem(word), role, rarity, not token[0].isalnum(), not token[-1].isalnum())
 
 
@@ -87,9 +94,7 @@ def choose(batch: Batch, groups: Integers, n: int) -> Phrases:
     kept = kept[np.arange(len(kept)) - extent(groups[tokens[last[kept]]])[0] < n]
 
     chosen = ranges(last[kept] - length[kept] + 1, length[kept])
-    term = np.full(len(batch.tokens), -1)
-    term[tokens] = terms
-    return Phrases(tokens[chosen], np.repeat(np.arange(len(kept)), length[kept]), term, role[chosen] == NOUN)
+    return Phrases(tokens[chosen], np.repeat(np.arange(len(kept)), length[kept]), role[chosen] == NOUN)
 
 
 def _candidates(

@@ -3,9 +3,13 @@
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from esir.errors import UsageError
 from esir.speech.similarity.measure import Similarity
+
+if TYPE_CHECKING:
+    from esir.speech.similarity.corpus import Counts
 
 __all__ = ["COUNTED", "MEASURES", "READY_MADE", "Similarity", "similarity"]
 
@@ -24,8 +28,8 @@ READY_MADE = {
 MEASURES = COUNTED | READY_MADE
 
 
-def similarity(name: str, corpus: Iterable[str] | None = None) -> Similarity:
-    """The measure of that name. Those in COUNTED are counted on the texts of `corpus`."""
+def similarity(name: str, corpus: "Iterable[str] | Counts | None" = None) -> Similarity:
+    """The measure of that name. Those in COUNTED are counted on `corpus`: its texts, or their counts."""
     if name in READY_MADE:
         return _ready_made(name)
     if name not in COUNTED:
@@ -34,7 +38,7 @@ def similarity(name: str, corpus: Iterable[str] | None = None) -> Similarity:
         raise UsageError(f"{name} is counted on a corpus; give one")
     from esir.speech.similarity.corpus import Counts
 
-    return _maker(name)(Counts(corpus))
+    return _maker(name)(corpus if isinstance(corpus, Counts) else Counts(corpus))
 
 
 def _maker(name: str) -> Callable[..., Similarity]:

@@ -55,11 +55,20 @@ class Counts:
         return np.bincount(self.incidence.indices, minlength=len(self.stems))
 
     @cached_property
-    def together(self) -> sparse.csr_array:
-        """C(w1, w2)"""
-        together = self.incidence.T.tocsr() @ self.incidence
-        together.sort_indices()
-        return together
+    def _pairs(self) -> sparse.csr_array:
+        pairs = self.incidence.T.tocsr() @ self.incidence
+        pairs.sort_indices()
+        return pairs
+
+    def together(self, rows: Numbers, columns: Numbers) -> Numbers:
+        """C(w1, w2). Slicing the matrix would read the whole of each row, and common words' are long."""
+        offsets, others, counts = self._pairs.indptr, self._pairs.indices, self._pairs.data
+        starts, stops, wanted = offsets[rows], offsets[rows + 1] - 1, columns.astype(others.dtype)
+        places = np.empty((len(rows), len(columns)), np.int64)
+        for row, start, stop in zip(places, starts.tolist(), stops.tolist(), strict=True):
+            row[:] = others[start:stop].searchsorted(wanted)
+        places += starts[:, None]
+        return np.asarray(counts[places] * (others[places] == wanted))
 
 
 class _Counted(Similarity):
@@ -76,16 +85,17 @@ class Pmi(_Counted):
     def __init__(self, counts: Counts) -> None:
         super().__init__(counts)
         self._contexts, self._alone = counts.incidence.shape[0], counts.alone
-        self._left_out: sparse.csc_array | None = None
+        self._left_out: sparse.csr_array | None = None
 
     def without(self, passage: Sequence[str]) -> Self:
         numbers = super().numbers(passage)
         if UNKNOWN in numbers:
             return self
-        own = self.counts.contexts(numbers, np.arange(0, len(numbers), CONTEXT)).tocsc()
+        own = self.counts.contexts(numbers, np.arange(0, len(numbers), CONTEXT))
         measure = copy(self)
-        measure._left_out = own
-        measure._contexts, measure._alone = self._contexts - own.shape[0], self._alone - np.diff(own.indptr)
+        measure._left_out = own.T.tocsr()
+        measure._contexts = self._contexts - own.shape[0]
+        measure._alone = self._alone - np.diff(measure._left_out.indptr)
         return measure
 
     def numbers(self, words: Sequence[str]) -> Numbers:
@@ -95,9 +105,9 @@ class Pmi(_Counted):
         return numbers
 
     def matrix(self, rows: Numbers, columns: Numbers) -> Matrix:
-        together = self.counts.together[rows][:, columns].toarray()
+        together = self.counts.together(rows, columns)
         if self._left_out is not None:
-            together -= (self._left_out[:, rows].T @ self._left_out[:, columns]).toarray()
+            together -= (self._left_out[rows] @ self._left_out[columns].T).toarray()
         chance = np.outer(self._alone[rows], self._alone[columns]) / self._contexts
         return np.asarray(np.log(np.maximum(together / chance, 1)))
 
