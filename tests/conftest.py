@@ -116,7 +116,10 @@ def archive(session_collection, jsonl):
     def recording(name, *turns):
         start = 0
         for number, (speaker, text, extra) in enumerate(turns):
-            words = [{"word": word, "start": start + at, "end": start + at + 1} for at, word in enumerate(text.split())]
+            words = [
+                {"word": word, "start": start + at, "end": start + at + 1}
+                for at, word in enumerate(text.split())
+            ]
             known = {"recording": name, "speaker": speaker, "start": start, "end": start + len(words)}
             yield {"id": f"{name}.{number}", "text": text, "words": words} | known | extra
             start += len(words)
@@ -127,7 +130,11 @@ def archive(session_collection, jsonl):
             "anna",
             ("Interviewer", "Tell me where the boat took you after the war.", {}),
             ("Anna", "We were child survivors in Sweden and we stayed near the red", labels),
-            ("Anna", "cross hospital until a teacher from Przemysl found the boat for us.", {"names": ["Eva Lind"]}),
+            (
+                "Anna",
+                "cross hospital until a teacher from Przemysl found the boat for us.",
+                {"names": ["Eva Lind"]},
+            ),
             ("Anna", "The boat was small and the boat was cold but the boat was ours.", {}),
             ("Anna", "Years later I drew that boat from memory.", {}),
         ),

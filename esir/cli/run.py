@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from esir.cli.console import counted, err, printable
 from esir.cli.options import CollectionName, Feedback, Fields, Model, Rerank, TopicFields, Translate
+from esir.cli.output import refuse_overwrite
 
 
 def run(
@@ -35,6 +36,7 @@ def run(
     from esir.provenance import record_settings
     from esir.ranking.settings import Ranking
 
+    refuse_overwrite(output, [topics])
     searched, ranking = Collection(collection), Ranking.parse(model, fields, feedback)
     options: dict[str, Any] = ranking.options() | {"rerank": rerank, "topic_fields": topic_fields}
     options |= {"translate": translate or [], "depth": depth, "scorer": scorer}

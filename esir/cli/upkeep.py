@@ -1,5 +1,6 @@
 """The commands that look after collections."""
 
+import logging
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +9,7 @@ from typer import Argument, Option, confirm
 
 from esir.cli.console import counted, out, print_json, printable
 from esir.cli.options import CollectionName, Json
-from esir.errors import UsageError
+from esir.errors import EngineError, EngineUnavailable, NotFound, UsageError
 
 Named = Annotated[str | None, Argument(metavar="[NAME]", help="The collection, as with -c.")]
 NameOption = Annotated[str | None, Option("-c", "--collection", metavar="NAME", help="The collection.")]
@@ -22,8 +23,18 @@ def list_collections(json: Json = False) -> None:
     from esir.collection import collections
     from esir.evaluation.tables import Table
 
-    found = [(collection.name, collection.info()) for collection in collections()]
-    rows = [(name, info.recordings, info.segments, info.seconds / 3600) for name, info in found]
+    rows = []
+    for collection in collections():
+        try:
+            summary = collection.info()
+        except NotFound:
+            continue  # deleted just now
+        except EngineUnavailable:
+            raise
+        except EngineError as error:
+            logging.getLogger(__name__).warning("%s", error)
+            continue
+        rows.append((collection.name, summary.recordings, summary.segments, summary.seconds / 3600))
     table = Table("", ("collection", "recordings", "segments", "hours"), rows, formats={"hours": ".1f"})
     if json:
         print_json(table.records())

@@ -62,9 +62,9 @@ class Lock:
                 holder = held["_source"]
                 if _version(held) != seen:
                     since = time.monotonic()
-                if (self._is_dead(holder) or time.monotonic() - since > _SILENCE) and self._write(
-                    **_version(held)
-                ):
+                is_gone = self._is_dead(holder) or time.monotonic() - since > _SILENCE
+                if is_gone and self._write(**_version(held)):
+                    log.info("The last change to %s was cut off; clearing up.", self._aliases.collection)
                     break
                 if not seen:
                     log.info(

@@ -6,6 +6,7 @@ Whatever an interrupted change leaves hidden, the next writer deletes.
 """
 
 import contextlib
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from types import TracebackType
@@ -28,6 +29,8 @@ from esir.engine.revision import Revision, check_format
 from esir.errors import EngineError, EngineUnavailable, UsageError
 from esir.ranking.counts import BATCH, Tally
 from esir.records import Name
+
+log = logging.getLogger(__name__)
 
 
 class Writer:
@@ -52,6 +55,8 @@ class Writer:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         try:
+            if isinstance(error, KeyboardInterrupt):
+                log.warning("interrupted; nothing is half done, and the same command will finish the job")
             if isinstance(error, EngineUnavailable):
                 return
             # After a failure the first error is the one to report; the next writer will tidy.

@@ -12,7 +12,7 @@ from esir.engine.writer import Writer
 from esir.errors import InputError
 from esir.indexing.enrichment import Enricher, detector_for
 from esir.indexing.plan import Plan
-from esir.records import Recording
+from esir.records import Name, Recording
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,9 @@ def carry_out(writer: Writer, plan: Plan, settings: Settings, progress: Progress
             log.info("Building %s anew, since %s.", writer.aliases.collection, why)
         if detector and detector.needs_collection:
             detector = detector.fit(plan.recordings(stored))
-        rules = lexicon(_commonest(plan.recordings(stored))) if by_sound(settings.fields) else []
+        rules = (
+            lexicon(_commonest(plan.recordings(stored), plan.variants)) if by_sound(settings.fields) else []
+        )
         change = writer.build(settings, rules)
 
     first = change.serials
@@ -86,9 +88,9 @@ def carry_out(writer: Writer, plan: Plan, settings: Settings, progress: Progress
     change.commit(plan.after, plan.variants)
 
 
-def _commonest(recordings: Iterable[Recording]) -> list[str]:
+def _commonest(recordings: Iterable[Recording], variants: Iterable[Name]) -> list[str]:
     """The listed names, then the tokens of the transcripts from the commonest down."""
-    names: dict[str, None] = {}
+    names = dict.fromkeys(chain.from_iterable(variants))
     tokens: Counter[str] = Counter()
     for recording in recordings:
         names.update(dict.fromkeys(chain.from_iterable(recording.metadata.names)))

@@ -7,6 +7,7 @@ import psutil
 import pytest
 import urllib3
 
+from esir import Collection
 from esir.engine import install
 from esir.engine.client import connect
 from esir.engine.launch import heap_size
@@ -28,7 +29,7 @@ def local(tmp_path, monkeypatch):
     shutil.rmtree(engine.folder, ignore_errors=True)
 
 
-def test_the_life_of_a_node(local, cli, tmp_path):
+def test_the_life_of_a_node(local, cli, tmp_path, jsonl):
     """One story, since each start of a JVM takes seconds."""
     pid_file = tmp_path / "my archivé, 1" / "engine.pid"
     pid_file.write_text(str(os.getpid()))  # stale, and reused by another program
@@ -66,16 +67,26 @@ def test_the_life_of_a_node(local, cli, tmp_path):
     pid_file.write_bytes(b"\xff\x00")
     assert local.start() == node
 
-    # Killed, and its port taken: an open connection brings it back, with its data.
-    port = node.port
-    node.stop(kill=True)
+    # Killed while a collection is replaced.
+    collection, port = Collection("archive", engine), node.port
+    collection.index(jsonl([{"id": "old", "text": "harbour"}]), fields="text")
+    many = jsonl({"id": f"new{number}", "text": "harbour"} for number in range(1500))
+    with pytest.raises(EngineUnavailable, match="the local engine stopped; run the command again"):
+        collection.index(
+            many, fields="text", replace=True, progress=lambda done, _: done > 1100 and node.stop(kill=True)
+        )
     assert local.find() is None
+
+    # Its port is taken too: an open connection brings it back, with its data.
     with socket.socket() as squatter:
         squatter.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         squatter.bind(("127.0.0.1", port))
         assert engine.request("GET", "/kept/_source/1") == {"word": "Sweden"}
     revived = local.find()
     assert revived.port != port
+    assert [hit.segment.id for hit in collection.search("harbour")] == ["old"]
+    assert collection.index(many, fields="text", replace=True).segments == 1500
+    assert len(engine.request("GET", "/esir.*/_alias")) == 2
 
     cli("engine", "stop")
     assert not revived.is_alive()

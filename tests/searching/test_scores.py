@@ -45,7 +45,9 @@ def dense(model, qtf, tf):
         terms = tfn * np.log2((n + 1) / (ne + 0.5)) * (cf + 1) / (df * (tfn + 1))
     elif model == "pl2":
         tfn, mean = tf * np.log2(1 + avgdl / dl), cf / n
-        terms = (tfn * np.log2(tfn / mean) + (mean - tfn) / np.log(2) + np.log2(2 * np.pi * tfn) / 2) / (tfn + 1)
+        terms = (tfn * np.log2(tfn / mean) + (mean - tfn) / np.log(2) + np.log2(2 * np.pi * tfn) / 2) / (
+            tfn + 1
+        )
     elif model == "dph":
         f = np.where(tf == dl, 0.99999, tf / dl)
         gain = tf * np.log2(tf * (avgdl / dl) * n / cf) + np.log2(2 * np.pi * tf * (1 - f)) / 2
@@ -68,7 +70,10 @@ class Oracle:
 
         held = [count(document.get(field if field in BOOSTS else "text")) for document in self.documents]
         terms = sorted(set().union(*held))
-        return [np.array([[bag[t] for t in terms] for bag in bags], float) for bags in (map(count, self.queries), held)]
+        return [
+            np.array([[bag[t] for t in terms] for bag in bags], float)
+            for bags in (map(count, self.queries), held)
+        ]
 
     def check(self, scores, model, boosts=BOOSTS, depth=1000, scorer="engine"):
         fields = [f"{field}^{boost}" for field, boost in boosts.items()]
@@ -93,7 +98,12 @@ def oracle(request, module_collection, jsonl):
 
     # "story" is in every text, so it has no idf; it is all that the first has. 300 words are past exact norms.
     documents = [
-        {"id": f"d{n}", "text": " ".join(["story", *some(most)]), "keywords": some(3), "summary": " ".join(some(9))}
+        {
+            "id": f"d{n}",
+            "text": " ".join(["story", *some(most)]),
+            "keywords": some(3),
+            "summary": " ".join(some(9)),
+        }
         for n, most in enumerate([0, 300, 300, *[25] * 37])
     ]
     collection = module_collection()
@@ -142,7 +152,12 @@ def test_ties_fall_by_id_also_at_the_cut_off_and_past_the_result_window(new_coll
 
 
 def test_the_scorers_agree_on_the_default_ranker_and_on_every_field(archive, scores):
-    queries = ["Stockholm", "child survivors in Sweden", "who sold bread from a boat near the ferry", "Zabrofsky"]
+    queries = [
+        "Stockholm",
+        "child survivors in Sweden",
+        "who sold bread from a boat near the ferry",
+        "Zabrofsky",
+    ]
     for ranking in ({}, {"model": "atc.ltc", "fields": archive.info().settings.fields}):
         engine, local = (scores(archive, queries, scorer=scorer, **ranking) for scorer in ("engine", "local"))
         assert all(engine) and engine == [pytest.approx(found, rel=1e-5) for found in local]
