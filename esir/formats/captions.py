@@ -60,7 +60,7 @@ def _cues(source: Source, text: str) -> list[_Cue]:
             aside, gap = False, True
             continue
         if ">" in line and (timing := _TIMING.fullmatch(line)):
-            if last_is_label and (previous.isdigit() or not gap):
+            if last_is_label and (previous.isdecimal() or not gap):
                 cues[-1].lines.pop()
             cues.append(_Cue(values.seconds(timing[1]), values.seconds(timing[2]), []))
             aside = last_is_label = False
@@ -73,7 +73,7 @@ def _cues(source: Source, text: str) -> list[_Cue]:
         elif cues:
             # A cue's number or name is known for one only when its times follow.
             last_is_label = gap or (
-                line.isdigit() and bool(cues[-1].lines) and int(line[:9]) == len(cues) + 1
+                line.isdecimal() and bool(cues[-1].lines) and int(line[:9]) == len(cues) + 1
             )
             cues[-1].lines.append(line)
         previous, gap = line, False

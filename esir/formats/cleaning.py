@@ -47,9 +47,8 @@ def without_marks(cue: list[Word]) -> list[Word]:
 
     def blanked(mark: re.Match[str]) -> str:
         # A bracket that is a whole cue describes a sound, whatever its words.
-        is_noise = (mark[0] == text and mark[1] is not None) or _is_noise(
-            mark[mark.lastindex or 0], mark.lastindex
-        )
+        is_whole = mark[0] == text and mark[1] is not None
+        is_noise = is_whole or not mark.lastindex or _is_noise(mark[mark.lastindex])
         return re.sub(r"\S", "\0", mark[0]) if is_noise else mark[0]
 
     kept = []
@@ -82,13 +81,12 @@ def outside_loops(tokens: list[str]) -> list[int]:
     return positions
 
 
-def _is_noise(inside: str, bracketed: int | None) -> bool:
-    if not bracketed or re.fullmatch(r"[\s.]*|_?[A-Z]+_[A-Z_\d]*", inside):
+def _is_noise(inside: str) -> bool:
+    if re.fullmatch(r"[\s.]*|_?[A-Z]+_[A-Z_\d]*", inside):
         return True
     said = set(re.findall(r"[^\W\d_]+", inside.casefold()))
-    return any(map(_SOUNDS.fullmatch, said)) and all(
-        _SOUNDS.fullmatch(w) or _MANNERS.fullmatch(w) for w in said
-    )
+    others = [word for word in said if not _SOUNDS.fullmatch(word)]
+    return len(others) < len(said) and all(map(_MANNERS.fullmatch, others))
 
 
 def _first_rounds(plain: list[str]) -> list[bool]:

@@ -90,7 +90,7 @@ class Corpus:
                 if found.own_ids:
                     self._add_documents(source, found)
                 else:
-                    file = File(path, found, source if source.path.is_fifo() else None)
+                    file = File(path, found, source.encoding, source if source.path.is_fifo() else None)
                     by_stem.setdefault(identity.as_id(identity.stem(source)), []).append(file)
         gathering = Gathering(
             self._spool, self._options._replace(asr_field=None), known, self._guard, self.unchanged

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -22,10 +23,13 @@ class File(NamedTuple):
 
     path: str
     format: registry.Format
-    piped: Source | None = None
+    encoding: str | None
+    piped: Source | None
 
     def open(self) -> Source:
-        return self.piped or Source(self.path)
+        source = self.piped or Source(self.path)
+        source.encoding = self.encoding  # finding it again would take as long as reading a short file
+        return source
 
     @property
     def folder(self) -> Path:
@@ -57,10 +61,11 @@ class Gathering:
     def read(self, files: list[File]) -> None:
         """Reads all the files that share a stem."""
         digests: dict[File, str] = {}
+        self._beside = cache(media.beside)
         for file in files:
             with self.guard(file.path):
                 source = file.open()
-                played = media.beside(source.path, identity.stem(source))
+                played = self._beside(source.path, identity.stem(source))
                 digests[file] = f"{identity.file_digest(source)} {source.suffix} {played}"
         for folder in _by_folder(self._changed(digests)):
             self._read_folder({file: digests[file] for file in folder})
@@ -69,9 +74,8 @@ class Gathering:
         """Settles which drafts are recordings, and under what ids."""
         for name, drafts in self._drafts.items():
             kept = self._distinct(drafts) if len(drafts) > 1 else drafts
-            for draft, final in zip(
-                kept, identity.qualified(name, [Path(d.path) for d in kept]), strict=True
-            ):
+            finals = identity.qualified(name, [Path(draft.path) for draft in kept])
+            for draft, final in zip(kept, finals, strict=True):
                 digest = identity.digest(draft.digests, self.options) if draft.digests else None
                 if digest and self.known and self.known(draft.path, digest):
                     self.unchanged.append(draft.path)
@@ -80,10 +84,10 @@ class Gathering:
                 for copy in map(self.spool.draft, draft.copies):
                     metadata = copy.metadata | recording.metadata
                     recording = replace(recording, metadata=metadata, media=recording.media or copy.media)
+                if final != name:
+                    recording = identity.renamed(recording, final)
                 with self.guard(draft.path):
-                    self.spool.accept(
-                        draft.number, recording if final == name else identity.renamed(recording, final)
-                    )
+                    self.spool.accept(draft.number, recording)
 
     def _changed(self, digests: dict[File, str]) -> list[File]:
         """A stored recording may stand for all these files, for those of one folder, or for one."""
@@ -129,17 +133,13 @@ class Gathering:
         for transcript in self._transcripts(file):
             written = media.without_suffix(transcript.name) if transcript.name else stem
             name, digests = identity.as_id(written), [digest]
-            if (
-                lattices
-                and written == stem
-                and any(word.start is not None for cue in transcript.cues for word in cue)
-            ):
-                transcript.alternatives += [
-                    word for lattice in lattices.values() for word in lattice.alternatives
-                ]
+            times = (word.start for cue in transcript.cues for word in cue)
+            if lattices and written == stem and any(time is not None for time in times):
+                for lattice in lattices.values():
+                    transcript.alternatives += lattice.alternatives
                 digests, lent = [digest, *lattices], True
             if segments := passages.cut(transcript, name, self.options):
-                played = media.beside(source.path, written) if Path(written).name == written else None
+                played = self._beside(source.path, written) if Path(written).name == written else None
                 recording = Recording(name, segments, transcript.metadata, file.path, played)
                 richness = _richness(transcript, recording)
                 drafts.append((name, _Draft(self.spool.add_draft(recording), file.path, richness, digests)))

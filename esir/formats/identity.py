@@ -10,7 +10,7 @@ from pathlib import Path
 
 from esir.formats import media, values, words
 from esir.formats.source import Source
-from esir.records import Recording
+from esir.records import Recording, Segment
 
 _READER_VERSION = 1
 """Raise this when a change to the readers should make stored transcripts be read again."""
@@ -40,17 +40,13 @@ def digest(file_digests: Iterable[str], options: object) -> str:
 
 def renamed(recording: Recording, new_id: str) -> Recording:
     """The recording under another id, with the ids of its passages to match."""
-    segments = tuple(
-        replace(
-            segment,
-            id=new_id + segment.id.removeprefix(recording.id)
-            if _is_passage(segment.id, recording.id)
-            else segment.id,
-            recording=new_id,
-        )
-        for segment in recording.segments
-    )
-    return replace(recording, id=new_id, segments=segments)
+
+    def moved(segment: Segment) -> Segment:
+        is_passage = segment.id.startswith(f"{recording.id}.")
+        name = new_id + segment.id.removeprefix(recording.id) if is_passage else segment.id
+        return replace(segment, id=name, recording=new_id)
+
+    return replace(recording, id=new_id, segments=tuple(map(moved, recording.segments)))
 
 
 def same_transcript(text_a: str, text_b: str) -> bool:
@@ -97,10 +93,6 @@ def qualified(name: str, paths: Sequence[Path]) -> list[str]:
         counts = Counter(tails)
         ids = {index: tail for index, tail in enumerate(tails) if counts[tail] == 1} | ids
     return [ids.get(index, f"{name}-{index + 1}") for index in range(len(paths))]
-
-
-def _is_passage(segment_id: str, recording_id: str) -> bool:
-    return segment_id.startswith(f"{recording_id}.")
 
 
 def _tokens(text: str) -> list[str]:

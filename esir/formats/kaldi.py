@@ -21,8 +21,10 @@ def recognises(source: Source) -> bool:
     ids = [line.split(None, 1)[0] for line in lines]
     likely = {name for name in ids if _ID.fullmatch(name) and not _NOT_AN_ID.fullmatch(name)}
     named = source.stem == "text" or source.suffix == ".nbest"
-    enough = len(likely) >= 0.8 * len(lines) and len(likely) >= (1 if named else 2)
-    return enough and ids != lines and (named or source.suffix in _SUFFIXES)
+    # A few lines of prose may each open with something like `B-52`, but hardly with the same letter.
+    in_series = len(likely) >= 5 or (len(likely) > 1 and len({name[0] for name in likely}) == 1)
+    enough = len(likely) >= 0.8 * len(lines) and ids != lines
+    return enough and (named or (in_series and source.suffix in _SUFFIXES))
 
 
 def is_lattice(source: Source) -> bool:

@@ -69,6 +69,6 @@ def elements(source: Source, names: str) -> Iterator[tuple[int, str, str]]:
                 done, opening = tag.end(), None
         pending = pending[done:]
         if len(pending) > limits.LINE:
-            raise source.error(f"document over the limit of {limits.LINE // limits.MEGABYTE} MB", line)
+            raise source.too_long("document", line)
     if opening:
         raise source.error(f"{opening[0][:40]} is never closed; is the file cut short?", line)

@@ -21,10 +21,6 @@ _FEWEST_ALTERNATIVES = 50
 Span = tuple[int, int]
 
 
-def passage_id(recording: str, position: int) -> str:
-    return f"{recording}.{position:03}"
-
-
 def cut(transcript: Transcript, recording: str, options: Options) -> tuple[Segment, ...]:
     """The passages, each of at most `options.passage_words` words."""
     spoken, cue_of = _running_words(transcript)
@@ -48,7 +44,7 @@ def cut(transcript: Transcript, recording: str, options: Options) -> tuple[Segme
         says_more = timed or len(speakers) > 1 or spoken[first].confidence is not None
         segments.append(
             Segment(
-                passage_id(recording, position),
+                f"{recording}.{position:03}",
                 " ".join(columns[0][first:last]),
                 recording,
                 start=min(columns[1][first:last]) if timed else None,
@@ -170,12 +166,10 @@ def _alternatives(
     weights: list[dict[str, float]] = [{} for _ in spans]
     for text, time, weight, cue in transcript.alternatives:
         if cleaning.is_speech(text):
-            # The two paths seldom agree on a word's start to the hundredth.
-            place = (
-                bisect_right(clock, time + 0.05)
-                if clock and time is not None
-                else bisect_right(cue_of, cue - 1) + 1
-            )
+            if clock and time is not None:
+                place = bisect_right(clock, time + 0.05)  # two paths seldom agree on a start exactly
+            else:
+                place = bisect_right(cue_of, cue - 1) + 1
             found = weights[max(bisect_right(firsts, place - 1) - 1, 0)]
             found[text] = found.get(text, 0.0) + weight
     chosen = []

@@ -13,7 +13,12 @@ _OPENING = re.compile(
     rf"\s*(?:[\[(]({_TIME})(?:\s*[-–—]+>?\s*({_TIME}))?[\])]:?"
     rf"|(\d{{1,2}}:\d\d:\d\d(?:[.,]\d{{1,3}})?)(?=\s|\Z)|({_TIME})\s*\Z)\s*"
 )
-_HEADING = re.compile(rf"([^\W\d][^:\t]{{0,40}}?)(?:\s\s+|\t|\s[\[(])({_TIME})[\])]?:?\s*")
+_HEADINGS = (
+    re.compile(rf"\s*+([^\W\d][^:\t]{{0,40}}?)(?:\s\s++|\t|\s[\[(])({_TIME})[\])]?:?\s*+\Z"),
+    re.compile(rf"\s*+([^\W\d][^:\t]{{0,40}}?)\s[\[(]({_TIME})[\])]:\s"),
+    re.compile(rf"\s*+\[([^\W\d][^\]]{{0,40}})\]\s({_TIME})\s*+\Z"),
+)
+"""`Ann  0:12` as Otter has it, `Ann (00:12): Yes` as Rev has it, and Zoom's `[Ann] 10:01:02`."""
 _STAMP = re.compile(rf"\[({_TIME})\]")
 _UNSPACED = re.compile(r"(?<=[。！？])(?=\w)")
 
@@ -62,11 +67,11 @@ def parse(lines: list[str], times: Mapping[tuple[int, int], float] | None = None
 
 
 def _opening(line: str) -> Word:
-    """The line without the times that open it, as in `[00:12] Yes` or the heading `Speaker 1  0:12`."""
+    """The line without the times that open it, as in `[00:12] Yes`, or without its heading."""
     if ":" in line:
         if timed := _OPENING.match(line):
             start = values.seconds(timed[1] or timed[3] or timed[4])
             return Word(line[timed.end() :], start, values.seconds(timed[2]))
-        if heading := _HEADING.fullmatch(line[:80].strip()) if len(line) <= 80 else None:
-            return Word("", values.seconds(heading[2]), speaker=heading[1].strip())
+        if heading := next(filter(None, (layout.match(line) for layout in _HEADINGS)), None):
+            return Word(line[heading.end() :], values.seconds(heading[2]), speaker=values.speaker(heading[1]))
     return Word(line)

@@ -68,6 +68,7 @@ _EXPECTED = {
 }
 _PARTIAL = (".partial", ".part", ".tmp", ".temp", ".crdownload", ".download", ".bak", ".orig", ".swp", "~")
 _WORD_PROCESSED = (".doc", ".docx", ".odt", ".pdf", ".rtf")
+_OTHER_TRANSCRIPTS = (".ass", ".cha", ".dfxp", ".eaf", ".sbv", ".scc", ".ssa", ".textgrid", ".trs", ".ttml")
 _ABOUT_THE_FOLDER = re.compile(
     r"(?i)read_?me.*|licen[cs]e|copying|sources?|change(?:s|log)|credits|manifest.*|bag-?i(?:t|nfo)"
 )
@@ -78,8 +79,8 @@ _OTHER_ROWS = {
         rf"\S+\s+(?:[Qq]0|0)\s+\S+\s+\d+\s+{nist.NUMBER}\s+(?!{nist.NUMBER}\Z)\S+|\S+\s+[Qq]0\s+\S+\s+\d+\s.*"
     ),
     "qrels": re.compile(r"\S+\s+(?:[Qq]0|[\d.]+)\s+\S+\s+-?\d+|\S*\d\S*\s+\S*\d\S*\s+-?\d+"),
-    "a symbol table": re.compile(r"\S+\s+\d+"),
 }
+_SYMBOL = re.compile(r"\S+\s+\d+")
 
 
 def identify(source: Source, *, named: bool) -> Format:
@@ -91,7 +92,7 @@ def identify(source: Source, *, named: bool) -> Format:
     if source.encoding is None:
         if source.suffix in _EXPECTED:
             raise source.error(f"not text, though its name says {_EXPECTED[source.suffix]}")
-        raise Stray("not text")
+        raise Stray("not text", warn=source.suffix == ".txt")
     if not source.head:
         raise Stray("empty")
     _check_content(source)
@@ -99,14 +100,16 @@ def identify(source: Source, *, named: bool) -> Format:
     if not named and (found is PLAIN_TEXT or (found and found.own_ids)) and _holds_queries(source, found):
         raise Stray("topics")
     if found in (None, PLAIN_TEXT) and source.head.startswith(("<?xml", "<!DOCTYPE", "<!doctype", "<html")):
-        raise Stray("XML or HTML, but not OHMS")
+        raise Stray("XML or HTML, but not OHMS", warn=source.suffix in _OTHER_TRANSCRIPTS)
     if found:
         return found
     if source.suffix in _EXPECTED:
         raise source.error(f"not {_EXPECTED[source.suffix]}, though its name says so", 1)
     if named and source.suffix not in (".csv", ".tsv"):
         return PLAIN_TEXT
-    raise Stray("a table whose header has neither id and text, nor start and text" if named else "unknown")
+    if named:
+        raise Stray("a table whose header has neither id and text, nor start and text")
+    raise Stray("in no format that esir reads", warn=source.suffix in _OTHER_TRANSCRIPTS)
 
 
 def is_hidden(name: str) -> bool:
@@ -145,6 +148,8 @@ def _check_content(source: Source) -> None:
     for kind, row in _OTHER_ROWS.items():
         if nist.mostly(source, row, share=0.75):
             raise Stray(kind)
+    if len(source.first_lines) > 2 and nist.mostly(source, _SYMBOL, share=0.75):
+        raise Stray("a symbol table")
 
 
 def _holds_queries(source: Source, found: Format) -> bool:

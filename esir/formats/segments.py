@@ -81,10 +81,8 @@ def write_recordings(
                     if recording.id in rows:
                         held["sheet_rows"] = {recording.id: metadata.to_json(rows.pop(recording.id))}
         if held:
-            if rows:
-                held.setdefault("sheet_rows", {}).update(
-                    {k: metadata.to_json(row) for k, row in rows.items()}
-                )
+            for name, row in rows.items():
+                held.setdefault("sheet_rows", {})[name] = metadata.to_json(row)
             if sheet and sheet.variants:
                 held["sheet_variants"] = sheet.variants
             file.write(_line(held))

@@ -1,7 +1,7 @@
 """HTK's lattices (SLF): the best path is the transcript, and every other word an alternative."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import exp, inf, log, log1p
@@ -95,38 +95,39 @@ def _arcs(source: Source, lattice: _Lattice, by_start: bool) -> list[_Arc]:
     language = setting("lmscale", 1)
     if base <= 1:
         raise ValueError("the lattice's scores must be logarithms, to a base above 1")
+    scale = log(base) / max(language, 1)
     # With no language model scores, as from PocketSphinx, only the links' posteriors tell the best path.
-    leaving: Counter[str] | None = (
-        Counter() if all("p" in f and "l" not in f for _, f in lattice.links) else None
-    )
+    by_posterior = all("p" in link and "l" not in link for _, link in lattice.links)
+    leaving: defaultdict[str, float] = defaultdict(float)
     arcs = []
     for line, link in lattice.links:
         tail, head = link.get("S", ""), link.get("E", "")
         if tail not in lattice.nodes or head not in lattice.nodes:
             raise source.error("a link must join two of the lattice's nodes, with S= and E=", line)
-        word = _VARIANT.sub("", link.get("W") or lattice.nodes[tail if by_start else head][1]).replace(
-            "\\", ""
-        )
-        word = "" if _NOT_A_WORD.fullmatch(word) else "_".join(word.split())
+        word = _word(link.get("W") or lattice.nodes[tail if by_start else head][1])
         try:
             heard, expected, posterior = (values.number(link.get(name), name) or 0.0 for name in "alp")
         except ValueError as error:
             raise source.error(str(error), line) from error
-        if leaving is None:
-            score = (
-                (acoustic * heard + language * expected + penalty * bool(word)) * log(base) / max(language, 1)
-            )
-        else:
+        if by_posterior:
             score = max(posterior, 1e-30)
-            leaving[tail] += score  # type: ignore[assignment]
+            leaving[tail] += score
+        else:
+            score = (acoustic * heard + language * expected + penalty * bool(word)) * scale
         arcs.append(_Arc(tail, head, word, score))
-    if leaving is not None:
+    if by_posterior:
         arcs = [arc._replace(score=log(arc.score / leaving[arc.tail])) for arc in arcs]
     last = lattice.header.get("end", "")
-    if by_start and last in lattice.nodes and not _NOT_A_WORD.fullmatch(word := lattice.nodes[last][1]):
+    if by_start and last in lattice.nodes and (word := _word(lattice.nodes[last][1])):
         lattice.nodes[" "], lattice.header["end"] = (None, ""), " "
-        arcs.append(_Arc(last, " ", "_".join(_VARIANT.sub("", word).split()), 0.0))
+        arcs.append(_Arc(last, " ", word, 0.0))
     return _in_order(arcs)
+
+
+def _word(label: str) -> str:
+    """Without the number of its pronunciation; empty for silence and the lattice's own marks."""
+    word = _VARIANT.sub("", label).replace("\\", "")
+    return "" if _NOT_A_WORD.fullmatch(word) else "_".join(word.split())
 
 
 def _in_order(arcs: list[_Arc]) -> list[_Arc]:
@@ -158,16 +159,14 @@ def _decode(lattice: _Lattice, arcs: list[_Arc]) -> tuple[list[Word], list[Alter
                 best[arc.head] = score, arc
     if last not in best:
         raise ValueError("no path leads through the lattice")
-    weights: dict[tuple[str, float | None], float] = {}
+    weights: defaultdict[tuple[str, float | None], float] = defaultdict(float)
     for arc in reversed(arcs):
         if arc.head in backward and arc.tail in forward:
             onward = backward[arc.head] + arc.score
             backward[arc.tail] = _add(backward.get(arc.tail, -inf), onward)
             if arc.word:
                 place = arc.word, lattice.nodes[arc.tail][0]
-                weights[place] = weights.get(place, 0) + exp(
-                    min(forward[arc.tail] + onward - forward[last], 0)
-                )
+                weights[place] += exp(min(forward[arc.tail] + onward - forward[last], 0))
     path = []
     while step := best[last][1]:
         if step.word:

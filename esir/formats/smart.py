@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from esir.formats import limits
 from esir.formats.readers import Document, Options
 from esir.formats.source import Source
 from esir.records import Segment
@@ -27,14 +28,16 @@ def text_of(fields: dict[str, str]) -> str:
 
 def entries(source: Source) -> Iterator[tuple[int, str, dict[str, str]]]:
     """Each entry's line, id and fields."""
-    start, name = 0, ""
+    start, name, size = 0, "", 0
     fields: dict[str, list[str]] = {}
     words: list[str] = []
     for number, line in source.lines():
+        if (size := size + len(line) + 1) > limits.LINE:
+            raise source.too_long("document", start)
         if opening := _ID.fullmatch(line):
             if name:
                 yield start, name, {letter: " ".join(field) for letter, field in fields.items()}
-            start, name, fields = number, opening[1], {"W": (words := [])}
+            start, name, size, fields = number, opening[1], 0, {"W": (words := [])}
         elif marker := _FIELD.fullmatch(line):
             if marker[1] == "I":
                 raise source.error(".I must be followed by one id", number)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import AnyStr, BinaryIO, cast
 
 import chardet
 
@@ -40,6 +40,9 @@ class Source:
     def error(self, problem: str, line: int | None = None) -> InputError:
         return InputError(self.path, problem, line)
 
+    def too_long(self, what: str, line: int) -> InputError:
+        return self.error(f"{what} over the limit of {limits.LINE // limits.MEGABYTE} MB", line)
+
     @cached_property
     def encoding(self) -> str | None:
         """None if the file is not text."""
@@ -51,7 +54,7 @@ class Source:
     @cached_property
     def head(self) -> str:
         """The start of the text, by which formats are told apart."""
-        return next(self._blocks(_HEAD), "").lstrip()
+        return next(filter(None, map(str.lstrip, self._blocks(_HEAD))), "")
 
     @cached_property
     def first_lines(self) -> list[str]:
@@ -64,16 +67,19 @@ class Source:
     @cached_property
     def text(self) -> str:
         """The whole text, with "\\n" between lines."""
-        blocks, size = [], 0
-        for block in self.blocks():
-            blocks.append(block)
+        return "".join(self.whole(self.blocks()))
+
+    def whole(self, blocks: Iterator[AnyStr]) -> Iterator[AnyStr]:
+        """Passes on blocks that will be held all at once, up to the limit for that."""
+        size = 0
+        for block in blocks:
             size += len(block)
             if size > limits.WHOLE_FILE:
                 raise self.error(
-                    f"over the limit of {limits.WHOLE_FILE // limits.MEGABYTE} MB for a file that is read "
-                    "at once; split it, or save a collection as JSON Lines"
+                    f"over the limit of {limits.WHOLE_FILE // limits.MEGABYTE} MB for input that is read "
+                    "at once; split it, or save a collection as a JSON Lines file"
                 )
-        return "".join(blocks)
+            yield block
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number, streamed."""
@@ -108,7 +114,7 @@ class Source:
             lines = block.split("\n")
             lines[0] = rest + lines[0]
             if len(lines[0]) > limits.LINE:
-                raise self.error(f"line over the limit of {limits.LINE // limits.MEGABYTE} MB", done + 1)
+                raise self.too_long("line", done + 1)
             rest = lines.pop()
             done += len(lines)
             yield lines
@@ -124,7 +130,8 @@ class Source:
                     unpacked += len(block)
                     newlines += block.count("\n")
                     self.check_expansion(unpacked, stored.tell())
-                    yield block.replace("\ufeff", "")  # files joined end to end have marks in the middle
+                    # Files joined end to end have byte-order marks in the middle.
+                    yield block.removeprefix("\ufeff").replace("\n\ufeff", "\n")
             except UnicodeError as error:
                 problem = f"not valid {self.encoding} at or after this line; save the file as UTF-8"
                 raise self.error(problem, newlines + 1) from error
@@ -135,10 +142,7 @@ class Source:
         if not self.path.is_fifo():
             return None
         with self.path.open("rb") as pipe:
-            held = pipe.read(limits.WHOLE_FILE + 1)
-        if len(held) > limits.WHOLE_FILE:
-            raise self.error(f"over the limit of {limits.WHOLE_FILE // limits.MEGABYTE} MB for a pipe")
-        return held
+            return b"".join(self.whole(iter(lambda: pipe.read(_BLOCK), b"")))
 
     @contextmanager
     def _open(self) -> Iterator[tuple[BinaryIO, BinaryIO]]:

@@ -21,7 +21,7 @@ CREATE TABLE parts (recording INTEGER, data BLOB, words INTEGER);
 CREATE TABLE words (data BLOB);
 CREATE TABLE drafts (data BLOB, words INTEGER);
 CREATE INDEX parts_in_order ON parts (recording);
-CREATE TABLE segments (id TEXT PRIMARY KEY, file INTEGER, line INTEGER) WITHOUT ROWID;
+CREATE TABLE segments (id TEXT PRIMARY KEY, file INTEGER, line INTEGER, hash INTEGER) WITHOUT ROWID;
 """
 _FIELDS = [field.name for field in fields(Segment)]
 _WORDS = _FIELDS.index("words")
@@ -52,13 +52,14 @@ class Spool:
     def add_documents(self, path: str, documents: Iterable[Document]) -> None:
         """Adds all of a file's documents, or raises and adds none."""
         with self._file(path) as file:
-            for name, run in groupby(documents, lambda found: found.segment.recording or found.segment.id):
+            new = (found for found in documents if self._claim(found.segment, file, found.line))
+            for name, run in groupby(new, lambda found: found.segment.recording or found.segment.id):
                 while part := list(islice(run, 1000)):
                     metadata = _sum(found.metadata for found in part if found.metadata)
                     media = next((found.media for found in part if found.media), None)
                     segments = tuple(found.segment for found in part)
                     bare, held = self._hold_words(Recording(name, segments, metadata, path, media))
-                    self._add(file, bare, held, [found.line for found in part], whole=False)
+                    self._add(file, bare, held, part[0].line, whole=False)
 
     def add_draft(self, recording: Recording) -> int:
         """Parks a recording that may yet be renamed or dropped, and returns its number."""
@@ -73,9 +74,9 @@ class Spool:
     def accept(self, number: int, recording: Recording) -> None:
         """Adds a draft in its final form. No other file may add to it."""
         with self._file(str(recording.source)) as file:
-            self._add(
-                file, recording, self._row("drafts", number)[1], [None] * len(recording.segments), whole=True
-            )
+            self._add(file, recording, self._row("drafts", number)[1], None, whole=True)
+            for segment in recording.segments:
+                self._claim(segment, file, None)
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
@@ -105,17 +106,21 @@ class Spool:
         bare = tuple(replace(segment, words=()) for segment in recording.segments)
         return replace(recording, segments=bare), self._insert("words", pickle.dumps(columns))
 
+    def _claim(self, segment: Segment, file: int, line: int | None) -> bool:
+        """Takes the segment's id. False if another file has the very same segment, as a copy of it would."""
+        row = (segment.id, file, line, hash(segment))
+        if self._database.execute("INSERT OR IGNORE INTO segments VALUES (?, ?, ?, ?)", row).rowcount:
+            return True
+        earlier = self._database.execute("SELECT * FROM segments WHERE id = ?", [segment.id]).fetchone()
+        if earlier[1] != file and earlier[3] == row[3]:
+            return False
+        problem = f"duplicate id {segment.id}, first at {self._place(*earlier[1:3])}"
+        raise InputError(self._place(file), problem, line)
+
     def _add(
-        self, file: int, recording: Recording, held: int | None, lines: list[int | None], *, whole: bool
+        self, file: int, recording: Recording, held: int | None, line: int | None, *, whole: bool
     ) -> None:
         execute = self._database.execute
-        for segment, line in zip(recording.segments, lines, strict=True):
-            if not execute(
-                "INSERT OR IGNORE INTO segments VALUES (?, ?, ?)", (segment.id, file, line)
-            ).rowcount:
-                earlier = execute("SELECT file, line FROM segments WHERE id = ?", [segment.id]).fetchone()
-                problem = f"duplicate id {segment.id}, first at {self._place(*earlier)}"
-                raise InputError(self._place(file), problem, line)
         added = execute("INSERT OR IGNORE INTO recordings VALUES (?, ?, ?)", (recording.id, file, whole))
         row = added.lastrowid
         if not added.rowcount:
@@ -123,7 +128,7 @@ class Spool:
             row, other, closed = execute(query, [recording.id]).fetchone()
             if whole or closed:
                 problem = f"duplicate recording {recording.id}, first in {self._place(other)}"
-                raise InputError(self._place(file), problem, lines[0])
+                raise InputError(self._place(file), problem, line)
         self._insert("parts", row, _pack(recording), held)
 
     def _place(self, file: int, line: int | None = None) -> str:

@@ -98,7 +98,7 @@ def _sheets(source: Source) -> Iterator[Iterator[Row]]:
 
     from python_calamine import CalamineError, CalamineWorkbook
 
-    data = io.BytesIO(b"".join(source.data()))
+    data = io.BytesIO(b"".join(source.whole(source.data())))
     try:
         if zipfile.is_zipfile(data):
             unpacked = sum(part.file_size for part in zipfile.ZipFile(data).infolist())
@@ -106,7 +106,7 @@ def _sheets(source: Source) -> Iterator[Iterator[Row]]:
         data.seek(0)
         book = CalamineWorkbook.from_filelike(data)
         for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.total_height * sheet.total_width > limits.SHEET_CELLS:
                 raise source.error(f"sheet {name} is over the limit of {limits.SHEET_CELLS:,} cells")
             grid = ([_cell(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False))

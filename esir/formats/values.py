@@ -1,6 +1,7 @@
 """Values as tools and people spell them. A bad one raises ValueError, to which a reader adds the place."""
 
 import re
+import reprlib
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -23,8 +24,6 @@ def located(source: Source, line: int | None = None) -> Iterator[None]:
 
 def brief(value: object) -> str:
     """A value, short enough for a message."""
-    import reprlib
-
     return reprlib.repr(value)
 
 
@@ -122,14 +121,12 @@ def seconds(value: object, what: str = "a time", per_second: int = 1) -> float |
     if type(value) is float and per_second == 1 and 0 <= value < limits.SECONDS:
         return value
     if isinstance(value, str) and (clock := _CLOCK.fullmatch(value.strip())):
-        time = round(
-            3600 * float(clock[1] or 0) + 60 * float(clock[2]) + float(clock[3].replace(",", ".")), 6
-        )
-    elif (
-        plain := number(value.strip().removesuffix("s") if isinstance(value, str) else value, what)
-    ) is None:
-        return None
+        hours, minutes, rest = clock.groups("0")
+        time = round(3600 * float(hours) + 60 * float(minutes) + float(rest.replace(",", ".")), 6)
     else:
+        plain = number(value.strip().removesuffix("s") if isinstance(value, str) else value, what)
+        if plain is None:
+            return None
         time = plain / per_second
     if abs(time) > limits.SECONDS:
         raise ValueError(f"{what} is out of range: {brief(value)}")

@@ -106,11 +106,7 @@ def _joined(cues: list[Word], may_split_words: bool) -> Iterator[Word]:
     held = None
     for _, same in groupby(cues, lambda cue: id(cue) if cue.start is None else cue[1:]):
         lines = list(same)
-        cue = (
-            lines[0]
-            if len(lines) == 1
-            else lines[0]._replace(text=("" if spaced else " ").join(line.text for line in lines))
-        )
+        cue = lines[0]._replace(text=("" if spaced else " ").join(line.text for line in lines))
         if held and spaced and cue.text[:1].strip() and " " not in held.text.strip() and len(held.text) < 100:
             held = held._replace(text=held.text + cue.text, end=cue.end)
             continue
