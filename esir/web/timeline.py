@@ -12,6 +12,7 @@ from esir.collection import Transcript
 from esir.engine.catalogue import Settings
 from esir.records import Segment
 from esir.speech.keyphrases import keyphrases, recording_keyphrases
+from esir.speech.words import stem
 
 _MOST_CHAPTERS = 40
 _CHAPTER_PHRASES = 4
@@ -24,7 +25,6 @@ class Chapter:
 
     first: int
     last: int
-    start: float | None
     phrases: list[str]
 
 
@@ -46,15 +46,15 @@ def gist(transcript: Transcript, settings: Settings) -> Gist:
         scores = [np.concatenate(known[a:b]).astype(np.float32) for a, b in spans]
     # More are asked for than shown, because the misheard ones are dropped from those asked for.
     found = keyphrases(joined, scores, names, 3 * _CHAPTER_PHRASES)
-    spellings = {part.lower(): part for name in names for part in (name[0], *name[0].split())}
+    spellings = {part.lower(): part for name in names for part in (name[0], *name[0].split()[-1:])}
 
     def best(keywords: Sequence[str], phrases: Sequence[str], n: int) -> list[str]:
-        taken = {word for keyword in keywords[:n] for word in keyword.lower().split()}
-        new = (spellings.get(phrase, phrase) for phrase in phrases if not taken.issuperset(phrase.split()))
+        taken = _stems(" ".join(keywords[:n]))
+        new = (spellings.get(phrase, phrase) for phrase in phrases if _stems(phrase) - taken)
         return list(dict.fromkeys([*keywords, *new]))[:n]
 
     chapters = [
-        Chapter(a, b, segments[a].start, best(_keywords(segments[a:b]), phrases, _CHAPTER_PHRASES))
+        Chapter(a, b, best(_keywords(segments[a:b]), phrases, _CHAPTER_PHRASES))
         for (a, b), phrases in zip(spans, found, strict=True)
     ]
     overall = recording_keyphrases(joined, scores, names, 2 * _RECORDING_PHRASES)
@@ -74,6 +74,10 @@ def _spans(sizes: Sequence[int]) -> list[tuple[int, int]]:
         return list(pairwise(range(len(sizes) + 1)))
     cuts = np.searchsorted(ends, np.arange(1, count) * ends[-1] / count) + 1
     return list(pairwise(sorted({0, *cuts.tolist(), len(sizes)})))
+
+
+def _stems(text: str) -> set[str]:
+    return set(map(stem, text.lower().split()))
 
 
 def _keywords(segments: Sequence[Segment]) -> list[str]:

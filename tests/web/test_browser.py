@@ -157,8 +157,11 @@ def test_by_keyboard_alone(page, site, archive):
     with page.expect_navigation():
         page.keyboard.press("Enter")
     assert parameters(page)["segment"] == second.segment.id
+    expect(page.locator("#here")).to_be_in_viewport(ratio=1)
+    scrolled = page.evaluate("scrollY")
     page.get_by_label("Hide likely errors").press("End")
     expect(page.locator("output")).to_contain_text("words")
+    assert page.evaluate("scrollY") == scrolled > 0
 
 
 def test_markup_stays_text(page, site, archive):
