@@ -116,6 +116,13 @@ def test_everything_crossed_scores_as_its_run(world):
     assert result.engine_map == pytest.approx(world.map(result.best, level=2, scorer="engine"), abs=1e-12)
 
 
+@pytest.mark.xfail(reason="the engine's single precision breaks exact ties", strict=False)
+def test_the_engine_keeps_the_ties_of_exact_arithmetic(world):
+    maps = world.sweep(models="[na][ts]s.nn[nc]", fields=["text", "keywords"], topic_fields="TD").maps
+    for setting, figure in maps.items():
+        assert figure == pytest.approx(world.map(setting, scorer="engine"), abs=1e-9), setting
+
+
 def test_schemes_that_share_a_ranking_share_it_under_feedback(world):
     maps = world.sweep(models="[nm]tc.[nm]t?", feedback="kl,rm3,collocations").maps
     for setting, figure in maps.items():
@@ -165,7 +172,7 @@ def test_a_json_row_is_what_run_and_eval_give(esir, cli, world, tmp_path):
 def test_options_replace_the_files_lists(esir, tmp_path):
     config = tmp_path / "sweep.toml"
     config.write_text(
-        'models = "dph"\nfields = [["text", "keywords"], "text"]\nweights = [0.5, 1]\ntopic-fields = ["T", "td"]',
+        'models = "dph"\nfields = [["text", "keywords"], "text"]\nweights = [0.5,1]\ntopic-fields = "T,td"',
         "utf-8-sig",
     )
     rows = csv.DictReader(
