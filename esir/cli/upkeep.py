@@ -65,12 +65,16 @@ def info(
         return
     settings = summary.settings
     hours = f", {summary.seconds / 3600:,.1f} hours" if summary.seconds else ""
-    title = f"{chosen.name}: {counted(summary.recordings, 'recording')}, {counted(summary.segments, 'segment')}{hours}"
+    size = f"{counted(summary.recordings, 'recording')}, {counted(summary.segments, 'segment')}{hours}"
     notes = [
         f"Outliers: {settings.outliers}" + ("" if settings.k is None else f", K = {settings.k:g}"),
         f"Alias esir-{chosen.name}, {counted(settings.shards, 'shard')}, in {chosen.engine.describe()}",
     ]
-    out.print(Table(title, ("field", "terms"), list(summary.tokens.items()), notes, {"terms": ","}))
+    out.print(
+        Table(
+            f"{chosen.name}: {size}", ("field", "terms"), list(summary.tokens.items()), notes, {"terms": ","}
+        )
+    )
 
 
 def export(

@@ -20,6 +20,8 @@ from esir.ranking.smart import IDF_FREE_NORMS
 TIE_RULE = [{"_score": "desc"}, {"id": "desc"}]
 
 _TF = Painless("_score")
+# Elasticsearch compiles 150 scripts in five minutes, so there must be fewer for all models and fields.
+_STORED_SCALE = "_score * (double) doc[params.scale].value"
 _LISTED_SCALE = (
     "int at = 8 * (int) doc['serial'].value; String scales = params.scales; "
     "return _score * Float.intBitsToFloat(Integer.parseInt(scales.substring(at, at + 8), 16));"
@@ -100,7 +102,7 @@ def _part(revision: Revision, part: Part) -> Json:
     if norm is None:
         return _sum(clauses)
     if norm in IDF_FREE_NORMS:
-        script = (_TF * measure(norm)).script()
+        script = {"source": _STORED_SCALE, "params": {"scale": f"stats.{part.field}.{norm}"}}
     else:
         # Any change to the collection changes these, so they come with the query and are never stale.
         script = {"source": _LISTED_SCALE, "params": {"scales": revision.scales(part.field, norm)}}

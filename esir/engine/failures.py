@@ -27,6 +27,7 @@ _CURES_BY_PHRASE = {
     "document already exists": "this is a duplicate id; change it, or first remove the recording that has it",
     "cluster_block_exception": "lift the block in the settings of the cluster or index",
     "shards open": "delete collections that you no longer need, or raise cluster.max_shards_per_node",
+    "script compilations": "wait a few minutes, or use --scorer local",
     "Data too large": "give the engine more heap (ESIR_HEAP, for the local one)",
 }
 

@@ -30,5 +30,6 @@ class BM25(Model):
         return qtf * idf(terms)
 
     def term_weight(self, posting: Posting, term: Statistics) -> Value:
-        slope = self.k1 * self.b / term.average_length
-        return posting.tf / (posting.tf + self.k1 * (1 - self.b) + slope * posting.length)
+        k1 = np.float64(self.k1)  # and so a script's parameter: one script serves every k1 and b
+        slope = k1 * self.b / term.average_length
+        return posting.tf / (posting.tf + k1 * (1 - self.b) + slope * posting.length)

@@ -1,6 +1,7 @@
 """What an engineer types into Kibana's Dev Tools, and what `explain` says."""
 
 import json
+import re
 
 import pytest
 
@@ -84,3 +85,12 @@ def test_the_printed_request_runs(archive, ranking):
     answer = archive.engine.request(*line.split(), json.loads(body))
     found = {hit["_source"]["id"]: hit["_score"] for hit in answer["hits"]["hits"]}
     assert found == pytest.approx({hit.segment.id: hit.score for hit in archive.search(query, **ranking)})
+
+
+def test_all_rankings_together_need_fewer_scripts_than_elasticsearch_compiles_in_five_minutes(archive):
+    models = [f"{tf}{idf}{norm}.ntn" for tf in "nmalsb" for idf in "nt" for norm in "nsc"]
+    models += ["in_expc2", "pl2", "dph", *(f"bm25(k1={k1},b=0.{k1})" for k1 in range(9))]
+    request = archive.console("boat", fields=[f"text:{model}" for model in models])
+    scripts = set(re.findall(r'"source": .*', request))
+    by_field = sum("stats.text." in script for script in scripts)
+    assert by_field and len(scripts) + by_field * (len(archive.info().settings.fields) - 1) < 150

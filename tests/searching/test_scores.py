@@ -96,7 +96,7 @@ def oracle(request, module_collection, jsonl):
     def some(most):
         return rng.choices(WORDS, [1 / rank for rank in range(1, len(WORDS) + 1)], k=rng.randint(0, most))
 
-    # "story" is in every text, so it has no idf; it is all that the first has. 300 words are past exact norms.
+    # "story" is in every text, so it has no idf; the first has nothing else. Lucene would round 300.
     documents = [
         {
             "id": f"d{n}",
