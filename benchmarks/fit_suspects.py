@@ -26,7 +26,7 @@ from esir.ranking.counts import LONGEST_SOUND, keys, sounds_of
 from esir.ranking.sound_alikes import misheard_as
 from esir.records import Ranked, Segment
 from esir.speech.grams import ALPHABET, LETTERS, letters, sound_of
-from esir.speech.mishearing import WEIGHTS, Channel, Tree, places
+from esir.speech.mishearing import WEIGHTS, Odds, Tree, places
 from esir.speech.names.channel import NOTHING, PHONES
 from esir.speech.names.model import fitted
 from esir.speech.names.tokens import key
@@ -40,8 +40,8 @@ SOURCES = [
     ("meetings", "asr", slice(None, None, 4)),
 ]
 
-# What a name and another stretch weigh. Names in encyclopaedia articles are so dense that they would drown the rest.
 IMPORTANCE = {"calls": (1, 0.05), "squad": (0.15, 0.025), "meetings": (0.5, 0.05)}
+"""What a name and another stretch weigh. Articles are dense enough in names to drown the rest."""
 
 SLACK = 3
 """How many words from its place in the alignment a misheard name may lie."""
@@ -83,7 +83,7 @@ def read(data: Path, collection: str, version: str, every: slice) -> Iterator[He
         yield Heard(collection, version, recording, segments, Detector().scores(segments), names)
 
 
-def derive_channel(heard: list[Heard]) -> Channel:
+def derive_edits(heard: list[Heard]) -> Odds:
     """The name matcher's confusions, merged into letters and set against each letter's frequency."""
     members = np.zeros((len(ALPHABET) + 1, NOTHING + 1))
     members[[*places("".join(map(LETTERS.get, PHONES))), 0], range(NOTHING + 1)] = 1
@@ -92,11 +92,12 @@ def derive_channel(heard: list[Heard]) -> Channel:
     )
     vocabulary = {word for one in heard for segment in one.segments for word in segment.text.split()}
     counts = np.bincount(places(sound_of(vocabulary)), minlength=len(members)) + 1
-    odds = (confusions - np.log(counts / counts.sum())).astype(np.float32)
-    return Channel(odds, np.tile(confusions[:, 0], (3, 1)).astype(np.float32), np.tile(odds[0], (3, 1)))
+    background = np.log(counts / counts.sum())
+    background[0] = 0
+    return (confusions - background).astype(np.float32)
 
 
-def answers(heard: Heard, stretches: Stretches, channel: Channel, times: Counter) -> np.ndarray:
+def answers(heard: Heard, stretches: Stretches, edits: Odds, times: Counter) -> np.ndarray:
     """How much each stretch counts as a name: only the one near a name that sounds most like it does.
 
     A name is as likely to be asked for if it is said once as if it is said often, so repeats count less.
@@ -107,16 +108,16 @@ def answers(heard: Heard, stretches: Stretches, channel: Channel, times: Counter
         near = near[stretches.last[near] >= low]
         if len(near) and len(letters(word)) > 1:
             sounds = [sound_of(stretches.tokens[stretches.first[at] : stretches.last[at] + 1]) for at in near]
-            rows, odds = Tree.of(sounds_of(keys(sounds))).search(places(letters(word)), channel)
+            rows, odds = Tree.of(sounds_of(keys(sounds))).search(places(letters(word)), edits)
             if odds.max(initial=0) > 2:
                 weights[near[rows[odds.argmax()]]] += times[heard.version, word] ** -0.8
     return weights
 
 
-def examples(heard: Heard, cues: Cues, channel: Channel, times: Counter) -> tuple[np.ndarray, ...]:
+def examples(heard: Heard, cues: Cues, edits: Odds, times: Counter) -> tuple[np.ndarray, ...]:
     """Inputs, answers and weights: all names, half of their neighbours, and a few other stretches."""
     scored, plain = (Stretches(heard.segments, s, cues, LONGEST_SOUND) for s in (heard.scores, None))
-    names, random = answers(heard, scored, channel, times), np.random.default_rng(len(scored))
+    names, random = answers(heard, scored, edits, times), np.random.default_rng(len(scored))
     close = np.convolve(names, np.ones(15))[7:-7] > 0
     share = np.where(names > 0, 1, np.where(close, 0.5, 0.06) / (1 if heard.collection == "calls" else 2))
     kept = np.flatnonzero(random.random(len(scored)) < share)
@@ -137,7 +138,7 @@ def fit_network(tables: list[tuple[np.ndarray, ...]], shapes: int = 5) -> Networ
     return Network(*np.split(hidden[:-shapes], 2), hidden[-shapes:], biases, output[:, 0], intercept)
 
 
-def surname_map(data: Path, found: dict[str, dict[str, int]], channel: Channel) -> float:
+def surname_map(data: Path, found: dict[str, dict[str, int]], edits: Odds) -> float:
     """MAP from the field `suspects` alone, given each segment's suspects."""
     postings = defaultdict(dict)
     for segment, suspects in found.items():
@@ -149,7 +150,7 @@ def surname_map(data: Path, found: dict[str, dict[str, int]], channel: Channel) 
     tree, run = Tree.of(sounds_of(table[0])), {}
     for topic in read_topics(data / "calls" / "topics.tsv"):
         scores = Counter()
-        for sound, weight in misheard_as(topic.title, table, tree, channel).items():
+        for sound, weight in misheard_as(topic.title, table, tree, edits).items():
             scores.update({segment: weight * tf for segment, tf in postings[sound].items()})
         run[topic.id] = Ranked(*zip(*scores.most_common(), strict=True))
     return evaluate(read_qrels(data / "calls" / "qrels.txt"), run, "map")["map"]
@@ -157,13 +158,11 @@ def surname_map(data: Path, found: dict[str, dict[str, int]], channel: Channel) 
 
 def main(data: Path) -> None:
     heard = [one for source in SOURCES for one in read(data, *source)]
-    channel, counted = derive_channel(heard), count_cues(data)
+    edits, counted = derive_edits(heard), count_cues(data)
     times = Counter((one.version, word) for one in heard for word, _, _ in one.names)
     # A recording's cues come from the other folds, or the network would trust cues more than they deserve.
     cues = [Cues(fit_cues([c for n, c in counted.items() if n != held])) for held in range(FOLDS)]
-    tables = [
-        (fold(one.recording), examples(one, cues[fold(one.recording)], channel, times)) for one in heard
-    ]
+    tables = [(fold(one.recording), examples(one, cues[fold(one.recording)], edits, times)) for one in heard]
     judges = [Judge(cues[held], fit_network([t for n, t in tables if n != held])) for held in range(FOLDS)]
     rows = []
     for scored in (True, False):
@@ -172,10 +171,10 @@ def main(data: Path) -> None:
             scores = one.scores if scored else None
             suspects = judges[fold(one.recording)].suspects(one.segments, scores, LONGEST_SOUND)
             found[one.version].update(zip((segment.id for segment in one.segments), suspects, strict=True))
-        maps = [surname_map(data, found[version], channel) for version in RECOGNISERS]
+        maps = [surname_map(data, found[version], edits) for version in RECOGNISERS]
         rows.append(["with" if scored else "without", *(f"{value:.3f}" for value in (*maps, mean(maps)))])
     print_table(["outlier scores", *RECOGNISERS, "mean"], rows)
-    np.savez(WEIGHTS, **channel._asdict(), **fit_network([table for _, table in tables])._asdict())
+    np.savez(WEIGHTS, edits=edits, **fit_network([table for _, table in tables])._asdict())
 
 
 if __name__ == "__main__":

@@ -19,17 +19,17 @@ from esir.ranking.query import Index, Query, weigh
 from esir.ranking.settings import Field
 from esir.records import Segment
 from esir.speech.grams import letters
-from esir.speech.mishearing import Channel, Tree, fitted_channel, places, spelled
+from esir.speech.mishearing import Odds, Tree, fitted_edits, places, spelled
 
-TERMS_A_WORD, TERMS_A_QUERY = 30, 120
+MOST_WORDS, TERMS_A_WORD, TERMS_A_QUERY = 12, 30, 120
 
-_FLATTENING = 0.4
+_FLATTENING = 0.35
 """Scores are this power of a probability, so that a long shot still counts for more than a stray gram."""
 _CROWDING = 0.4
 """The power of df that a sound's odds are divided by: a common sound has other explanations."""
 _ABSENT = 5.0
 """The log odds that the word was not said at all, or left no trace."""
-_SCALE = 1.5
+_WHEN_LISTED = 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +56,12 @@ def suspects(segments: Sequence[Segment], scores: Sequence[Any] | None) -> Itera
     )
 
 
-def misheard_as(word: str, table: Integers, tree: Tree, channel: Channel) -> dict[str, float]:
+def misheard_as(word: str, table: Integers, tree: Tree, edits: Odds) -> dict[str, float]:
     """The likeliest sounds in a field's table. Weight times tf is the flattened chance of being the word."""
     said = places(letters(word))
     if not 1 < len(said) <= 1.5 * LONGEST_SOUND:
         return {}
-    rows, odds = tree.search(said, channel)
+    rows, odds = tree.search(said, edits)
     df, cf = table[1:, rows]
     odds = odds - _CROWDING * np.log(df)
     typical = odds + np.log(cf / df) / _FLATTENING
@@ -71,16 +71,41 @@ def misheard_as(word: str, table: Integers, tree: Tree, channel: Channel) -> dic
     return dict(zip(map(spelled, sounds_of(table[0, rows[best]])), weights.tolist(), strict=True))
 
 
+def _worth(index: Index, word: str, stems: Sequence[str]) -> float:
+    """What a sound that is surely this word scores.
+
+    Much, if the recogniser never wrote the word. If it did, those segments must stay ahead, and sounds count
+    only as far as the word itself draws suspicion where it stands: hardly at all, for an ordinary one.
+    """
+    written = index.statistics("text", stems)
+    rarity = float(idf(written).max(initial=0))
+    if not stems or not written.df.all():
+        return 2.25 * rarity
+    suspicion = index.statistics("suspects", [letters(word)]).cf[0] / written.df.min()
+    return rarity * min(1, 0.08 + float(suspicion) / 5)
+
+
+def _listed(index: Index, words: Sequence[str]) -> set[str]:
+    """The words that were already found as names from the metadata, which is the better witness."""
+    if "mentions" not in index.fields:
+        return set()
+    spellings = zip(words, index.terms("mentions", words), strict=True)
+    return {word for word, terms in spellings if index.statistics("mentions", terms).df.any()}
+
+
 def sound_alikes(index: Index, words: Mapping[str, float]) -> Query:
     """The part of a query that finds these weighted words by sound, on the scale of BM25."""
     if not words:
         return []
     table = index.table("suspects")
     tree = Tree(*index.remember("suspects.tree", len(Tree._fields), lambda: Tree.of(sounds_of(table[0]))))
+    analysed = zip(words, index.terms("text", list(words)), strict=True)
+    worths = {word: words[word] * _worth(index, word, stems) for word, stems in analysed}
+    for word in _listed(index, list(words)):
+        worths[word] *= _WHEN_LISTED
     weights: dict[str, float] = defaultdict(float)
-    for (word, weight), stems in zip(words.items(), index.terms("text", list(words)), strict=True):
-        scale = _SCALE * weight * idf(index.statistics("text", stems)).max(initial=0)
-        for sound, share in misheard_as(word, table, tree, fitted_channel()).items():
-            weights[sound] += scale * share
+    for word in nlargest(MOST_WORDS, worths, worths.__getitem__):
+        for sound, share in misheard_as(word, table, tree, fitted_edits()).items():
+            weights[sound] += worths[word] * share
     best = nlargest(TERMS_A_QUERY, weights, weights.__getitem__)
     return weigh(index, Field("suspects", Suspicion()), {sound: weights[sound] for sound in best})

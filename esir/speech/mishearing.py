@@ -33,21 +33,11 @@ def spelled(sound: Sounds) -> str:
     return "".join([ALPHABET[place - 1] for place in sound.tolist() if place])
 
 
-class Channel(NamedTuple):
-    """The log odds that each edit adds to an alignment of the phones said with the phones written."""
-
-    paired: Odds
-    """By phone said and phone written."""
-    dropped: Odds
-    """By where (first phone, inside, last) and phone said."""
-    added: Odds
-    """By where (before, inside, after) and phone written."""
-
-
 @cache
-def fitted_channel() -> Channel:
+def fitted_edits() -> Odds:
+    """By phone said and phone written, where 0 is none: log P(written | said) - log P(written)."""
     with np.load(WEIGHTS) as saved:
-        return Channel._make(saved[name] for name in Channel._fields)
+        return np.asarray(saved["edits"])
 
 
 class Tree(NamedTuple):
@@ -76,15 +66,12 @@ class Tree(NamedTuple):
         sound[ends] = np.arange(len(sounds))
         return cls(letter.astype(np.uint8), parents.searchsorted(np.arange(size + 1)).astype(np.int32), sound)
 
-    def search(self, said: Places, channel: Channel) -> tuple[Places, Odds]:
+    def search(self, said: Places, edits: Odds) -> tuple[Places, Odds]:
         """The rows of the sounds within the beam, and the log odds of each, summed over all alignments."""
         size = len(said)
-        where = np.array([0, *[1] * (size - 1), 2])
-        paired, added = np.exp(channel.paired[said]), np.exp(channel.added[where])
-        lost = np.concatenate([[0], channel.dropped[np.delete(where, size - 1), said].cumsum()])
-        skipping = np.exp(np.tril(lost[:, None] - lost)).astype(np.float32) * np.tri(
-            size + 1, dtype=np.float32
-        )
+        paired, added = np.exp(edits[said]), np.exp(edits[0])
+        dropped = np.cumsum([0, *edits[said, 0]], dtype=np.float32)
+        skipping = np.tril(np.exp(np.tril(dropped[:, None] - dropped)))
         hope = np.exp(_HOPE * np.arange(size, -1, -1), dtype=np.float32)
 
         # A column for each prefix, a row for each number of the word's phones that it accounts for.
@@ -94,7 +81,7 @@ class Tree(NamedTuple):
             counts = self.children[nodes + 1] - (first := self.children[nodes])
             nodes = np.repeat(first - counts.cumsum() + counts, counts) + np.arange(counts.sum())
             written, before = self.letter[nodes].astype(np.intp), odds.repeat(counts, axis=1)
-            odds = before * added.take(written, axis=1)
+            odds = before * added.take(written)
             odds[1:] += before[:-1] * paired.take(written, axis=1)
             odds = skipping @ odds
             reached.append(self.sound[nodes])
