@@ -111,7 +111,7 @@ class Matrix:
         return self._scales[norm]
 
 
-def top(scores: Floats, rows: NDArray[np.intp], depth: int) -> NDArray[np.void]:
+def top(scores: NDArray[np.floating], rows: NDArray[np.intp], depth: int) -> NDArray[np.void]:
     """The best `row` and `score` along the last axis, best first. Any zero scores come last."""
     scored = np.empty(scores.shape, _SCORED)
     scored["row"], scored["score"] = rows, scores

@@ -198,6 +198,19 @@ def test_the_report_has_its_charts_and_groups_equal_settings(world):
     assert f"Held-out MAP {result.held_out_map:.4f}" in report.to_html()
 
 
+def test_an_empty_field_adds_nothing_and_is_named(new_collection, jsonl, caplog):
+    collection = new_collection()
+    collection.index(jsonl([{"id": "a", "text": "ship"}, {"id": "b", "text": "bread"}]), fields="summary")
+    sets = ["summary", "summary,text"]
+    result = collection.sweep([Topic("1", "ship")], {"1": {"a": 1}}, models="ltc.ltc,dph", fields=sets)
+    assert {(s.fields, figure) for s, figure in result.maps.items() if s.model != "dph"} == {
+        ("summary", 0),
+        ("summary,text", 1),
+    }
+    assert "nothing in the field summary" in caplog.text
+    assert "<svg" in result.report().to_html()
+
+
 def test_one_setting_has_no_held_out_figure(world):
     result = world.sweep()
     assert (result.settings, result.held_out_map) == ([Setting("bm25")], None)

@@ -108,7 +108,8 @@ class Grid:
         try:
             return cls.parse(**entries | {name: value for name, value in overrides.items() if value})
         except UsageError as error:
-            cls.parse(**overrides | {"weights": None, "tune": False})  # the file is not blamed for an option
+            options = {name: value for name, value in overrides.items() if name not in ("weights", "tune")}
+            cls.parse(**options)  # so that the file is not blamed for a bad option
             raise source.error(str(error)) from None
 
     def field_names(self, held: Sequence[str]) -> list[str]:

@@ -108,7 +108,7 @@ def _heat_maps(sweep: "Sweep") -> list[HeatMap]:
 
 
 def _triple_order(triple: str) -> list[int]:
-    return [list(letters).index(letter) for letters, letter in zip((TF, IDF, NORM), triple, strict=True)]
+    return [list(TF).index(triple[0]), list(IDF).index(triple[1]), list(NORM).index(triple[2])]
 
 
 def _curves(sweep: "Sweep", baseline: Setting) -> Curves:

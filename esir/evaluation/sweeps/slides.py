@@ -125,12 +125,12 @@ def slide_tables(
     held = collection.read(lambda revision: revision.fields)
     for field in Ranking.parse(fields=fields).fields:
         collection.revision().require(field.name)
-    entries, possible, absent = [], [], {}
+    entries, possible, absent = [], [], set[str]()
     for title, (_, systems) in SLIDES.items():
         for system in systems:
             wanted = split_list(system.fields.format(fields))
             names = [field.name for field in Ranking.parse(fields=wanted).fields]
-            absent |= dict.fromkeys(name for name in names if name not in held)
+            absent.update(name for name in names if name not in held)
             kept = [spelled for spelled, name in zip(wanted, names, strict=True) if name in held]
             # The row for sounds and words together would be that for words alone.
             is_possible = bool(kept) and ("phonetic" in held or "phonetic" not in names)
@@ -141,7 +141,7 @@ def slide_tables(
                 entries.append(Entry(title, system.name, setting, figure))
                 if is_possible and experiment.has(letters[-1]):
                     possible.append(setting)
-    gaps = [f"{collection.name} has nothing in: {', '.join(absent)}."] if absent else []
+    gaps = [f"{collection.name} has nothing in: {', '.join(sorted(absent))}."] if absent else []
     if lacking := [letters for letters in TOPIC_FIELDS if not experiment.has(letters[-1])]:
         gaps.append(f"The topics lack the parts for: {', '.join(lacking)}.")
     maps = experiment.scores(possible, progress).mean(axis=1).tolist()

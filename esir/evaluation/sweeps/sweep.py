@@ -10,7 +10,7 @@ import numpy as np
 
 from esir.errors import UsageError
 from esir.evaluation.sweeps.experiment import Experiment, Progress
-from esir.evaluation.sweeps.grid import Grid, Setting
+from esir.evaluation.sweeps.grid import DEFAULT, Grid, Setting
 from esir.evaluation.sweeps.memory import check_fits
 from esir.evaluation.sweeps.validation import CrossValidation, cross_validate
 from esir.evaluation.tables import Cell, Table
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _AGREEMENT = 0.001
-"""The engine adds in single precision, and so may break a tie that exact sums keep."""
+"""Rounding in the engine moves MAP by less than this."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,9 @@ class Sweep:
     @property
     def verdict(self) -> list[str]:
         """The result in sentences."""
+        ranker = "the default ranker, " * (self.best.model == DEFAULT)
         lines = [
-            f"Best of {len(self.settings):,}: {self.best.arguments or 'the default ranker'}. "
+            f"Best of {len(self.settings):,}: {ranker}{self.best.arguments}. "
             f"MAP {self.maps[self.best]:.4f}; rerun on the engine, {self.engine_map:.4f}."
         ]
         if self.validation:
@@ -113,6 +114,8 @@ def sweep(
         names = grid.field_names(index.fields)
         for name in names:
             index.terms(name, [])  # refuses a field that was not indexed
+            if name not in index.fields:
+                log.warning("%s has nothing in the field %s", collection.name, name)
         check_fits(index, names, grid.size, len(experiment.ids), memory)
 
     collection.read(check)
@@ -125,5 +128,5 @@ def sweep(
     engine_map = float(np.mean([judged.average_precision for judged in rerun]))
     result = Sweep(experiment, [settings[at] for at in order], scores[order], engine_map, validation)
     if abs(result.maps[result.best] - engine_map) > _AGREEMENT:
-        log.warning("the engine gives the best setting another MAP; its ranking rests on tied scores")
+        log.warning("the engine gives the best setting another MAP; report the engine's figure")
     return result
