@@ -19,6 +19,9 @@ CLAUSES = 1000
 _WINDOW = 10_000
 _SEARCHES_A_REQUEST = 16
 
+_ROUNDING = 5e-7
+"""How far apart the engine's single-precision steps can leave two scores that are equal."""
+
 _QUICK_POSTINGS = 300_000
 _ROUGH_TERMS = 24
 _SHORTLIST = 20
@@ -39,7 +42,7 @@ class EngineScorer:
         requests = batches.requests(bodies, _SEARCHES_A_REQUEST)
         answers = map(self._send, requests) if len(queries) == 1 else batches.pipelined(self._send, requests)
         simple = chain.from_iterable(list(answers))
-        return [next(simple) if fits(query) else self._in_slices(query, depth) for query in queries]
+        return [_tied(next(simple) if fits(query) else self._in_slices(query, depth)) for query in queries]
 
     def shortlisted(self, query: Query, depth: int) -> "EngineScorer":
         """Where scoring every match would be slow, a scorer of just those that a rough search puts first."""
@@ -108,6 +111,17 @@ def _request(query: Json, size: int) -> Json:
         "stored_fields": "_none_",
         "track_total_hits": False,
     }
+
+
+def _tied(ranked: Ranked) -> Ranked:
+    """Restores the ties that rounding broke, so that ids decide them, as they do in exact arithmetic."""
+    scores = np.array(ranked.scores)
+    gaps = -np.diff(scores, prepend=np.inf)
+    apart = gaps > _ROUNDING * scores
+    if not gaps[~apart].any():
+        return ranked
+    pairs = sorted(zip(scores[apart][apart.cumsum() - 1].tolist(), ranked.ids, strict=True), reverse=True)
+    return Ranked([id for _, id in pairs], [score for score, _ in pairs])
 
 
 def _single(scores: list[float]) -> list[float]:

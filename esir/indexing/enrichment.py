@@ -47,14 +47,15 @@ class Enricher:
     def _sources(self, recording: Recording, scores: Sequence[Any] | None) -> Iterator[dict[str, Any]]:
         segments = recording.segments
         passages = list(map(Passage, segments, scores or repeat(None), self._mentions(recording)))
+        doubts = scores if self._scores_are_auto else None
         derived: dict[str, Iterable[Any]] = {
             "clean": map(self._clean, passages),
             "phonetic": (supplied("phonetic", segment.text) for segment in segments),
             "sounds": (supplied("sounds", segment.text) for segment in segments),
-            "auto_keywords": self._keyphrases(recording, scores),
+            "auto_keywords": self._keyphrases(recording, doubts),
             "names": (self._names(passage, recording.metadata.names) for passage in passages),
             "mentions": (weighted_mentions(self._forms(passage.mentions)) for passage in passages),
-            "suspects": _later(suspects, segments, scores if self._scores_are_auto else None),
+            "suspects": _later(suspects, segments, doubts),
             "context": contexts(segments),
             "verbatim": map(_run_on, segments, (*segments[1:], None)),
         }

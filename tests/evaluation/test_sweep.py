@@ -116,7 +116,6 @@ def test_everything_crossed_scores_as_its_run(world):
     assert result.engine_map == pytest.approx(world.map(result.best, level=2, scorer="engine"), abs=1e-12)
 
 
-@pytest.mark.xfail(reason="the engine's single precision breaks exact ties", strict=False)
 def test_the_engine_keeps_the_ties_of_exact_arithmetic(world):
     maps = world.sweep(models="[na][ts]s.nn[nc]", fields=["text", "keywords"], topic_fields="TD").maps
     for setting, figure in maps.items():
