@@ -34,7 +34,12 @@ def backoff() -> Iterator[float]:
 
 def dumps(value: Any) -> bytes:
     """JSON for a request, NumPy's numbers and arrays included."""
-    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
+    try:
+        return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
+    except orjson.JSONEncodeError as error:
+        if "surrogates" not in str(error):
+            raise
+        raise UsageError("an argument is not valid Unicode; set the terminal to UTF-8") from None
 
 
 class Server(NamedTuple):

@@ -126,6 +126,7 @@ class Revision:
     def counts(self, field: str) -> Iterator[tuple[list[int], Counts]]:
         """All documents in batches: their serial numbers and their term counts."""
         for page in self.pages([field]):
+            self.check()  # a later revision's documents would not fit this one's tables
             values = [value_of(source, field) for source in page]
             yield [source["serial"] for source in page], self.analyzer.counts(field, values)
 
@@ -181,7 +182,10 @@ class Revision:
 
 
 def check_format(aliases: Aliases, head: Head) -> None:
-    found = aliases.engine.request("GET", f"/{head.backing}/_mapping", filter_path="*.mappings._meta.esir")
+    path = f"/{head.backing}/_mapping"
+    found = aliases.engine.request("GET", path, filter_path="*.mappings._meta.esir", allow=(404,))
+    if found is None:
+        raise Changed(aliases.collection)
     stored = found[head.backing]["mappings"]["_meta"]["esir"].get("format") if found else None
     if stored != FORMAT:
         raise EngineError(

@@ -22,7 +22,7 @@ from esir.engine.batches import Json
 from esir.engine.cache import Cache
 from esir.engine.catalogue import Catalogue, Settings, Summary
 from esir.engine.failures import is_disk_full
-from esir.engine.ledger import Ledger
+from esir.engine.ledger import Changed, Ledger
 from esir.engine.lock import Lock
 from esir.engine.mapping import index_body
 from esir.engine.revision import Revision, check_format
@@ -42,7 +42,8 @@ class Writer:
 
     def __enter__(self) -> Self:
         if head := self.aliases.head():
-            check_format(self.aliases, head)
+            with contextlib.suppress(Changed):  # by a writer whom this one is about to wait for
+                check_format(self.aliases, head)
         self.lock.acquire()
         try:
             self.head = self._tidy()

@@ -16,7 +16,7 @@ from esir.engine import batches, lock
 from esir.engine.client import backoff
 from esir.errors import EngineError, EngineUnavailable
 
-OLD = [{"id": f"d{n}", "text": "harbour " * (n + 1) + "old"} for n in range(3)]
+OLD = [{"id": f"d{n}", "text": text} for n, text in enumerate(["harbour old", "old old ship", "harbour"])]
 NEW = [{"id": f"d{n}", "text": "harbour new"} for n in range(1, 600)]
 BOTH_WAYS = pytest.mark.parametrize("replace", [False, True], ids=["adding", "replacing"])
 DOCUMENTS = r"door~\w+/_bulk"
@@ -29,6 +29,7 @@ class Scene:
         self.collection, self.proxy, self.file, self.engine = collection, proxy, file, collection.engine
         self.writer = Collection(collection.name, connect(proxy.url))
         self.before = self.seen()
+        assert all(self.before)
 
     def seen(self):
         """What a plain client finds behind the alias, and how esir scores it."""
@@ -231,17 +232,26 @@ def test_a_stalled_writer_is_shut_out(scene, jsonl, monkeypatch):
     scene.finish()
 
 
-@BOTH_WAYS
-def test_a_run_that_a_change_overtakes_is_made_again(scene, scores, replace):
+@pytest.mark.parametrize(
+    ("at", "replace", "options"),
+    [
+        ("_mapping", True, {"model": "bm25"}),
+        ("_source", False, {"model": "bm25"}),
+        ("_analyze", True, {"model": "bm25"}),
+        ("_msearch", False, {"model": "bm25"}),
+        ("_msearch", False, {"model": "ltc.nnn"}),
+        ("_msearch", True, {"model": "ltc.nnn", "scorer": "local"}),
+    ],
+)
+def test_a_run_that_a_change_overtakes_is_made_again(scene, scores, at, replace, options):
     def change(request):
         scene.collection.index(scene.file, fields="text", replace=replace)
         return scene.proxy.forward(request)
 
-    scene.proxy.intercept(change, on="_msearch")
-    overtaken = scores(scene.writer, ["harbour new"], model="bm25")
-    assert len(overtaken[0]) >= len(NEW) and overtaken == scores(
-        scene.collection, ["harbour new"], model="bm25"
-    )
+    scene.proxy.intercept(change, on=at)
+    [overtaken] = scores(scene.writer, ["harbour new"], **options)
+    assert [overtaken] == scores(scene.collection, ["harbour new"], **options)
+    assert scene.collection.info().segments >= len(NEW)
 
 
 def test_a_shard_that_fails_or_times_out_is_an_error(scene, scores):

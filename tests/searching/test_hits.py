@@ -38,6 +38,8 @@ def test_limits(archive):
         archive.search("boat " * 10_001)
     with pytest.raises(UsageError, match="at least 1"):
         archive.search("boat", 0)
+    with pytest.raises(UsageError, match="not valid Unicode"):
+        archive.search("boat", speaker="Ren\udce9e")
 
 
 def test_any_script_is_stored_whole_and_found_by_its_words(new_collection, jsonl):
