@@ -26,7 +26,7 @@ class Weights:
 
     network: Network
     blend: Floats
-    """Where the recogniser gives a confidence: the weights of the network's log odds, of its own, and of 1."""
+    """For a word with a confidence: the weights of the network's log odds, the recogniser's, and 1."""
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -25,7 +25,7 @@ def outlying(
     probabilities: Floats | None,
     whole: bool,
 ) -> Flags:
-    """Which of the keywords at `tokens` are outliers. `lists` numbers their segments or `whole` recordings."""
+    """Which keywords at `tokens` are outliers. `lists` numbers their segments or `whole` recordings."""
     if detector.method == "auto":
         probabilities = detector.score_batch(batch) if probabilities is None else probabilities
         scores = _weighted_coherence(batch, tokens, lists, probabilities[tokens])
