@@ -35,9 +35,7 @@ TOKENS = [
     *("<!--", "<![CDATA[", "&#0;", "&#xD800;", "&#32;", "\\ud800", "<v ", "</DOC>", "<top>", "[Music]"),
 ]
 VALUES = [None, True, -1, 0, 1.5, 1e308, 10**30, "", " ", "a b", "\0", [], {}, [[]], [{}], [None], ["a", 1]]
-PYTHONS_WORDS = re.compile(
-    r"\w\(\)|invalid literal|not convert|to unpack|math domain|codec|Exceeds|not in list"
-)
+PYTHONS_WORDS = re.compile(r"\w\(\)|literal for|not convert|to unpack|math domain|codec|Exceeds|not in list")
 
 
 class TooSlow(BaseException):

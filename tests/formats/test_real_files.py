@@ -61,16 +61,26 @@ def test_json_with_timed_words(formats, segments, name):
     cues = json.loads((formats / name).read_bytes())["segments"]
     found = segments(formats / name)
     assert texts_of(found) == [token for cue in cues for token in cue["text"].split()]
-    timed = [word for cue in cues for word in cue["words"]]
-    assert [word[:4] for word in words_of(found)] == [
-        (word["word"].strip(), word["start"], word["end"], word.get("probability", word.get("score")))
-        for word in timed
-    ]
+    timed = []
+    for piece in (piece for cue in cues for piece in cue["words"]):
+        word = (
+            piece["word"].strip(),
+            piece["start"],
+            piece["end"],
+            piece.get("probability", piece.get("score")),
+        )
+        if piece["word"][0] in "'-":  # Whisper times `L` and `'esquelet` apart
+            text, start, _, confidence = timed.pop()
+            word = (text + word[0], start, word[2], min(confidence, word[3]))
+        timed.append(word)
+    assert [word[:4] for word in words_of(found)] == timed
 
 
 def test_whisper_cpp(formats, segments):
     path = formats / "whisper_cpp" / "word_per_segment.json"
-    cues = json.loads(path.read_bytes())["transcription"]
+    cues = [
+        cue for cue in json.loads(path.read_bytes())["transcription"] if "[BLANK_AUDIO]" not in cue["text"]
+    ]
     assert_cues(
         segments(path),
         [(c["text"], c["offsets"]["from"] / 1000, c["offsets"]["to"] / 1000, None) for c in cues],
@@ -104,7 +114,7 @@ def test_aws_call_analytics(formats, segments):
     path = formats / "aws_transcribe" / "call_analytics.json"
     cues = [
         (
-            turn["Content"].replace("[PII]", ""),
+            re.sub(r"\[PII\]\S*", "", turn["Content"]),
             turn["BeginOffsetMillis"] / 1000,
             turn["EndOffsetMillis"] / 1000,
             turn["ParticipantRole"],
@@ -224,19 +234,18 @@ def test_ohms(formats, segments, name):
     if captions := record.findtext("{*}vtt_transcript"):
         cues = webvtt.from_string(captions.partition("NOTE\nANNOTATIONS")[0])
         text = " ".join(cue.text for cue in cues)
-        assert (found[0].start, found[-1].end) == (seconds(cues[0].start), seconds(cues[-1].end))
+        assert {seconds(cue.start) for cue in cues} <= {word.start for word in words_of(found)}
     else:
         lines = record.findtext("{*}transcript").split("\n")
         text = "\n".join(lines).partition("[[footnotes]]")[0]
         text = re.sub(r"(?m)^[A-Z]+:|\[\[footnote\]\]\d+\[\[/footnote\]\]", "", text)
         on_the_minute = {word.start: word.text for word in words_of(found)}
         marks = re.findall(r"(\d+)\((\d+)\)", record.findtext("{*}sync"))
-        agree = [
-            lines[int(line) - 1].split()[int(word) - 1 : int(word)] == [on_the_minute.get(60 * minute)]
-            for minute, (line, word) in enumerate(marks, 1)
-        ]
-        assert sum(agree) >= 0.9 * len(marks)  # some marks lie on a label, or past the end of their line
-    expected = re.findall(r"\w+", re.sub(r"\[laughter\]", "", text))
+        for minute, (line, position) in enumerate(marks, 1):
+            # A mark on a label or a note, or past the end of its line, moves to the nearest word.
+            word, *after = lines[int(line) - 1].split()[int(position) - 1 :] or [""]
+            assert on_the_minute.get(60 * minute) == word or not after or re.search(r"[][:]", word)
+    expected = re.findall(r"\w+", re.sub(r"\[(laughter|END OF[^]]*)\]", "", text))
     assert re.findall(r"\w+", " ".join(texts_of(found))) == expected
     for point in record.iterfind("{*}index/{*}point"):
         assert set(filter(None, map(str.strip, point.findtext("{*}keywords").split(";")))) <= {
