@@ -61,6 +61,10 @@ class Result:
         source = media.source(asked.collection, id, entry.media)
         return cls(id, catalogue.metadata(id), entry.seconds, source, excerpts)
 
+    @property
+    def is_by_sound(self) -> bool:
+        return all(why.kind in ("sound", "faint") for hit in self.excerpts for why in hit.reasons)
+
 
 def recording_of(hit: Hit) -> str:
     return hit.segment.recording or hit.segment.id

@@ -52,6 +52,13 @@ def test_from_the_front_page_to_a_misheard_name(page, site, archive):
     assert starts_at(page, lambda: page.keyboard.press("p")) == said(archive, "wojcik-8", "mental")
 
 
+def test_hits_that_only_sound_right_say_so(page, site):
+    page.goto(site.url("/search", q="anniolated"))
+    expect(page.locator(".reason").first).to_have_text("“annihilated” sounds like anniolated")
+    expect(page.get_by_text("nearest by sound")).to_be_visible()
+    assert "nearest by sound" not in site.get("/search", q="annihilated").text
+
+
 def test_filters_go_into_the_url_and_can_be_cleared(page, site):
     page.goto(site.url("/search", q="mother"))
     page.get_by_label("Series").select_option("Arrivals")
@@ -84,7 +91,9 @@ def test_a_hit_or_its_word_plays_from_that_moment(page, site, archive):
     assert starts_at(page, hit.get_by_role("button").click) == said(archive, "wojcik-2", "sweden")
     assert starts_at(page, hit.get_by_text("boat").click) == said(archive, "wojcik-2", "boat")
     expect(page.locator(".now")).to_have_text("boat")
-    assert starts_at(page, page.locator(".said", has_text="Ruth").locator("mark").click) == 2
+    caption = page.locator(".said", has_text="Ruth")
+    word = archive.collection.transcript("lighthouse").passages[0].segment.words[1]
+    assert starts_at(page, caption.locator("mark").click) == word.start
     expect(page.locator("audio")).to_have_attribute("src", re.compile("id=lighthouse"))
 
 
