@@ -101,11 +101,11 @@ def test_overlap_must_be_smaller_than_a_passage():
         cut([cue("a", 0)], passage_words=5, overlap=5)
 
 
-tokens = st.text(st.characters(codec="utf-8", exclude_categories=("Z", "Cc")), min_size=1, max_size=6)
+tokens = st.text("aZ07.,;|/()[]<&#*'\"\\é\u0301\ufeff中😀", min_size=1, max_size=6)
 speakers = st.none() | st.sampled_from(["Ann", "Zoë Roth"])
 times = st.none() | st.floats(0, 1e6)
 lists = st.lists(tokens, max_size=2).map(tuple)
-names = st.lists(lists.filter(bool), max_size=2, unique=True).map(tuple)
+names = st.lists(st.lists(tokens, min_size=1, max_size=3).map(tuple), max_size=2, unique=True).map(tuple)
 metadata = st.builds(Metadata, names, st.dictionaries(tokens, lists, max_size=2))
 
 

@@ -245,7 +245,7 @@ def test_ohms(formats, segments, name):
             # A mark on a label or a note, or past the end of its line, moves to the nearest word.
             word, *after = lines[int(line) - 1].split()[int(position) - 1 :] or [""]
             assert on_the_minute.get(60 * minute) == word or not after or re.search(r"[][:]", word)
-    expected = re.findall(r"\w+", re.sub(r"\[(laughter|END OF[^]]*)\]", "", text))
+    expected = re.findall(r"\w+", re.sub(r"\[(laughter|(END OF|AUDIO FILE)[^]]*)\]", "", text))
     assert re.findall(r"\w+", " ".join(texts_of(found))) == expected
     for point in record.iterfind("{*}index/{*}point"):
         assert set(filter(None, map(str.strip, point.findtext("{*}keywords").split(";")))) <= {
