@@ -39,7 +39,7 @@ class Mix(NamedTuple):
 
 MIXES: dict[Kind, Mix] = {
     "documents": Mix(k1=0.8, burstiness=0.8, sounds=0.15, context=0),
-    "recordings": Mix(k1=0.5, burstiness=0.3, sounds=0.38, context=1),
+    "recordings": Mix(k1=0.5, burstiness=0.3, sounds=0.38, context=0.8),
     "timed": Mix(k1=0.5, burstiness=0.3, sounds=0.38, context=5),
 }
 
@@ -82,7 +82,7 @@ def word_fields(mix: Mix, length: float) -> list[Field]:
     """
     return [
         Field("text", BM25(mix.k1)),
-        Field("context", BM25(2.5), mix.context * length),
+        Field("context", BM25(0.8), mix.context * length),
         Field("keywords", BM25(), 2 + 23 * length),
         Field("summary", BM25(), 1 + 3 * length),
         Field("auto_keywords", BM25(b=0), 0.05),
@@ -118,7 +118,7 @@ def _by_word(index: Index, field: Field, wording: Wording, mix: Mix) -> Query:
         return weigh(index, field, wording.spellings)
     stems, in_text = wording.stems, wording.in_text
     weights = np.fromiter(stems.values(), float, len(stems))
-    if field.name in ("text", "context"):
+    if field.name == "text":
         weights *= (np.maximum(in_text.cf, 1) / np.maximum(in_text.df, 1)) ** mix.burstiness
     elif field.name in ("alternatives", "auto_keywords"):
         # However rare a word is among the guesses, it must not outweigh the same word in the transcript.
