@@ -121,6 +121,7 @@ def test_esir_killed_between_the_commit_and_the_clearing_up(scene):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 @BOTH_WAYS
 def test_ctrl_c(scene, replace):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs inherit it ignored
     arrived, go = scene.hold(DOCUMENTS)
     with scene.start(replace) as process:
         arrived.get(timeout=60)
