@@ -1,7 +1,7 @@
 """Phrases of one to three words to browse a transcript by, without the ones that were misheard."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, repeat
 from os import PathLike
 from typing import Literal, NamedTuple
 
@@ -28,6 +28,14 @@ class Keyphrases(NamedTuple):
     recording: str | None = None
     start: float | None = None
     end: float | None = None
+
+
+class Annotated(NamedTuple):
+    """A recording with, for each of its segments, its words' scores and its keyphrases."""
+
+    recording: Recording
+    scores: list[Floats] | None
+    keyphrases: list[list[str]]
 
 
 def keyphrases(
@@ -57,14 +65,15 @@ def recording_keyphrases(
     return _extract(batch, None if scores is None else batch.flat([scores]), n, detector, whole=True)[0]
 
 
-def segment_keyphrases(
-    recordings: Iterable[Recording], n: int = PHRASES, detector: Detector | None = AUTO
-) -> Iterator[list[list[str]]]:
-    """`keyphrases` for each of many recordings. Far faster if they are short."""
+def annotate(recordings: Iterable[Recording], detector: Detector | None = AUTO) -> Iterator[Annotated]:
+    """`detector`'s scores and the default keyphrases of many recordings. Far faster if they are short."""
     for batch in map(Batch, batches(recordings)):
-        found = iter(_extract(batch, None, n, detector, whole=False))
-        for recording in batch.recordings:
-            yield list(islice(found, len(recording.segments)))
+        scores = detector.score_batch(batch) if detector else None
+        probabilities = scores if detector and detector.method == "auto" else None
+        phrases = iter(_extract(batch, probabilities, PHRASES, AUTO, whole=False))
+        rows = repeat(None) if scores is None else batch.by_recording(scores)
+        for recording, own in zip(batch.recordings, rows, strict=False):
+            yield Annotated(recording, own, list(islice(phrases, len(recording.segments))))
 
 
 def find_keyphrases(
