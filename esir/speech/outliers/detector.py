@@ -45,13 +45,16 @@ class Detector:
         method = method.strip().lower()
         parts = method.split("-")
         choices = NEIGHBOURHOODS, MEASURES, AGGREGATES
-        if method != "auto" and (len(parts) != 3 or not all(map(dict.__contains__, choices, parts))):
+        is_variant = len(parts) == 3 and all(
+            part in names for part, names in zip(parts, choices, strict=True)
+        )
+        if method != "auto" and not is_variant:
             variants = "-".join(f"{{{'|'.join(names)}}}" for names in choices)
             raise UsageError(f"unknown outlier method {method!r}; use auto or {variants}")
         if k is not None and not 0 <= k < math.inf:
             raise UsageError(f"K is a percentage of 0 or more, not {k:g}")
         paths = [background] if isinstance(background, str | PathLike) else list(background or ())
-        detector = cls(method, DEFAULT_K if k is None else float(k), tuple(map(fspath, paths)))
+        detector = cls(method, DEFAULT_K if k is None else float(k), tuple(fspath(path) for path in paths))
         if not paths:
             return detector
         if not detector.needs_collection:

@@ -42,7 +42,7 @@ def _weighted_coherence(batch: Batch, tokens: Integers, lists: Integers, right: 
     raised = right * np.exp(_COHERENCE * (fit - _means(fit, lists)))
     scores = raised / (raised + 1 - right)
     usual = np.clip(_means(scores, batch.recording[places]), 1e-9, _GOOD_ENOUGH)
-    return np.round(scores / usual, 4)
+    return np.asarray(scores / usual).round(4)
 
 
 def _coherence(batch: Batch, tokens: Integers, lists: Integers, detector: Detector, whole: bool) -> Floats:

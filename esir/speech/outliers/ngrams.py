@@ -93,7 +93,7 @@ def ngrams() -> Ngrams:
 def _records(data: bytes, offset: int, count: int, widths: tuple[int, ...]) -> tuple[list[Integers], int]:
     """The fields of bit-packed records, and the offset after them."""
     size, rows = sum(widths), -(-count // 8)
-    fields = []
+    fields: list[Integers] = []
     for field, width in enumerate(widths):
         values = np.empty((rows, 8), np.int32)
         # Eight records take a whole number of bytes, so every eighth has the same alignment.

@@ -34,7 +34,7 @@ class Phrases(NamedTuple):
 
     def without(self, dropped: Flags) -> "Phrases":
         """What is left of each phrase, cut in two at a gap, as far as it still ends in a noun."""
-        token, phrase, noun = (column[~dropped] for column in self)
+        token, phrase, noun = self.token[~dropped], self.phrase[~dropped], self.noun[~dropped]
         piece = np.cumsum((np.diff(token, prepend=-2) != 1) | (np.diff(phrase, prepend=-1) != 0))
         nouns = running_totals(noun)
         kept = nouns[extent(piece)[1]] > nouns[:-1]
