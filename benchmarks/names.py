@@ -18,11 +18,12 @@ from typing import NamedTuple
 import orjson
 from rapidfuzz.distance import Levenshtein
 
-from esir.evaluation.error_rates import word_errors
-from esir.records import Mention, Name, Segment
+from esir.evaluation.error_rates import WordErrors, word_errors
+from esir.records import Name, Segment
 from esir.speech.names.forms import index_forms
-from esir.speech.names.mentions import REWRITE, find_mentions
-from esir.speech.names.rewriting import rewrite
+from esir.speech.names.judging import REWRITE, Verdict, listen
+from esir.speech.names.mentions import settle
+from esir.speech.names.rewriting import THRESHOLD, Change, apply
 from esir.speech.names.tokens import describe, key
 from esir.speech.words import FUNCTION_WORDS
 
@@ -40,7 +41,7 @@ class Case(NamedTuple):
     decoys: list[Name]
 
 
-Results = list[tuple[Case, list[list[Mention]]]]
+Results = list[tuple[Case, list[list[Verdict]]]]
 
 
 @cache
@@ -107,7 +108,7 @@ def cases(
     condition = f"{collection} {version}" + (f", {decoys} decoys" if decoys else "")
     found = []
     for recording in sorted(said.keys() & heard.keys())[every]:
-        spoken = {key(word) for segment in said[recording] for word in segment.text.split()}
+        spoken = set(map(key, {word for segment in said[recording] for word in segment.text.split()}))
         absent = [n for n in pool if key(n[0].split()[-1]) not in spoken and n not in lists[recording]]
         unspoken = random.Random(recording + version).sample(absent, min(decoys, len(absent)))
         by_id = {segment.id: segment for segment in heard[recording]}
@@ -122,8 +123,8 @@ def cases(
 def surname_map(data: Path, results: Results) -> float:
     """MAP when segments are ranked by their surest mention of the surname, and then by having the word."""
     scores: dict[str, dict[str, float]] = defaultdict(dict)
-    for case, mentions in results:
-        for segment, found in zip(case.heard, mentions, strict=True):
+    for case, verdicts in results:
+        for segment, found in zip(case.heard, map(settle, verdicts), strict=True):
             for word in segment.text.split():
                 scores[key(word)][segment.id] = 0.01
             for mention in sorted(found, key=lambda mention: mention.confidence):
@@ -140,76 +141,99 @@ def surname_map(data: Path, results: Results) -> float:
     return mean(precisions)
 
 
+def _is_right(change: Change, repaired: Segment, said: Segment) -> bool:
+    """Whether the correct text has the new words in that place."""
+    words, likely = list(map(key, said.text.split())), list(map(key, change.likely.split()))
+    blocks = Levenshtein.opcodes(list(map(key, repaired.text.split())), words)
+    block = next(block for block in blocks if block.src_start <= change.position < block.src_end)
+    at = min(block.dest_start + change.position - block.src_start, block.dest_end)
+    return any(words[start : start + len(likely)] == likely for start in range(max(0, at - 3), at + 4))
+
+
+class Outcome(NamedTuple):
+    """What repair did to some recordings."""
+
+    before: WordErrors
+    after: WordErrors
+    changed: float
+    """The share of the words."""
+    changes: list[tuple[float, bool]]
+    """The confidence of each, and whether it is right."""
+    decoys_written: int
+
+    @property
+    def cut(self) -> float:
+        return 1 - self.after.entity_errors / self.before.entity_errors
+
+
+def outcome(results: Results, threshold: float = THRESHOLD) -> Outcome:
+    rows, fooled = [], set()
+    for case, verdicts in results:
+        repaired = apply(case.heard, verdicts, threshold)
+        rows += zip(case.said, case.heard, repaired, strict=True)
+        written = {
+            key(word) for _, changes in repaired for change in changes for word in change.likely.split()
+        }
+        fooled |= {(case.recording, name) for (name,) in case.decoys if key(name.split()[-1]) in written}
+    said, heard, after = ([*column] for column in zip(*((s, h, r.segment) for s, h, r in rows), strict=True))
+    changes = [(c.confidence, _is_right(c, new, true)) for true, _, (new, some) in rows for c in some]
+    changed = word_errors(heard, after, "none").wer
+    return Outcome(word_errors(said, heard), word_errors(said, after), changed, changes, len(fooled))
+
+
+def _right(changes: list[tuple[float, bool]]) -> str:
+    return f"{mean(right for _, right in changes):.0%} of {len(changes):,}" if changes else "none"
+
+
 def _row(data: Path, condition: str, results: Results) -> list[str]:
-    said = [segment for case, _ in results for segment in case.said]
-    heard = [segment for case, _ in results for segment in case.heard]
-    mentions = [found for _, some in results for found in some]
-    repaired = [rewrite(segment, found).segment for segment, found in zip(heard, mentions, strict=True)]
-    before, after = word_errors(said, heard), word_errors(said, repaired)
-    changed = word_errors(heard, repaired, "none")
-    decoys = sum(len(case.decoys) for case, _ in results)
-    fooled = {
-        (case.recording, mention.name)
-        for case, some in results
-        for found in some
-        for mention in found
-        if mention.name in case.decoys and mention.confidence >= REWRITE
-        if key(mention.likely.split()[-1]) == key(mention.name[0].split()[-1])
-    }
+    done, decoys = outcome(results), sum(len(case.decoys) for case, _ in results)
     return [
         condition,
-        f"{before.entity_error_rate:.1%} → {after.entity_error_rate:.1%}",
-        f"{1 - after.entity_errors / before.entity_errors:.1%}" if before.entity_errors else "",
-        f"{before.wer:.2%} → {after.wer:.2%}",
-        f"{changed.wer:.3%}",
-        f"{surname_map(data, results):.3f}" if condition.startswith("calls") else "",
-        f"{len(fooled)} of {decoys}" if decoys else "",
+        f"{done.before.entity_error_rate:.1%} → {done.after.entity_error_rate:.1%}",
+        f"{done.cut:.1%}" if done.before.entity_errors else "",
+        f"{done.before.wer:.2%} → {done.after.wer:.2%}",
+        f"{done.changed:.3%}",
+        _right(done.changes),
+        f"{surname_map(data, results):.3f}" if condition.startswith("calls") and not decoys else "",
+        f"{done.decoys_written} of {decoys}" if decoys else "",
     ]
 
 
-def _calibration(results: Results) -> list[list[str]]:
-    """Of the mentions that differ from what was heard, how many the correct text has in that place."""
-    bands = defaultdict(list)
-    for case, mentions in results:
-        for heard, said, found in zip(case.heard, case.said, mentions, strict=True):
-            words = list(map(key, said.text.split()))
-            blocks = Levenshtein.opcodes(list(map(key, heard.text.split())), words) if found else []
-            for mention in found:
-                likely = list(map(key, mention.likely.split()))
-                if likely != list(map(key, mention.heard.split())):
-                    block = next(b for b in blocks if b.src_start <= mention.first < b.src_end)
-                    at = min(block.dest_start + mention.first - block.src_start, block.dest_end)
-                    right = any(words[i : i + len(likely)] == likely for i in range(max(0, at - 3), at + 4))
-                    band = max(edge for edge in (0, 0.1, 0.25, 0.5, 0.75, 0.9) if edge <= mention.confidence)
-                    bands[band].append((mention.confidence, right))
-    return [
-        [f"from {band}", str(len(pairs)), *(f"{mean(column):.2f}" for column in zip(*pairs, strict=True))]
-        for band, pairs in sorted(bands.items())
-    ]
-
-
-def print_table(header: list[str], rows: list[list[str]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
+def print_table(header: str, rows: list[list[str]]) -> None:
+    columns = header.split(", ")
+    for row in (columns, ["---"] * len(columns), *rows):
         print("|", " | ".join(row), "|")
     print()
 
 
 def report(data: Path, results: Results) -> None:
+    groups = {name: list(group) for name, group in groupby(results, lambda result: result[0].condition)}
     print_table(
-        ["transcripts", "name errors", "cut", "WER", "words changed", "surname MAP", "decoys believed"],
+        "transcripts, name errors, cut, WER, words changed, changes right, surname MAP, decoys written",
+        [_row(data, name, group) for name, group in groups.items()],
+    )
+    levels = {
+        level: [outcome(groups[f"calls {version}"], level) for version in RECOGNISERS]
+        for level in (THRESHOLD, 0.25, REWRITE, 0.75, 0.9)
+    }
+    print_table(
+        "threshold, mean cut on the calls, changes right",
         [
-            _row(data, name, list(group))
-            for name, group in groupby(results, lambda result: result[0].condition)
+            [
+                str(level),
+                f"{mean(one.cut for one in some):.1%}",
+                _right([c for one in some for c in one.changes]),
+            ]
+            for level, some in levels.items()
         ],
     )
-    recognised = [result for result in results if "reference" not in result[0].condition]
-    print_table(["confidence", "mentions", "mean confidence", "right"], _calibration(recognised))
 
 
 def conditions(data: Path) -> list[Case]:
     return [
         *(case for version in (*RECOGNISERS, "reference") for case in cases(data, "calls", version)),
-        *(case for version in RECOGNISERS for case in cases(data, "calls", version, decoys=20)),
+        *cases(data, "calls", "wer13", decoys=20, every=slice(0, None, 2)),
+        *cases(data, "calls", "wer18", decoys=20, every=slice(1, None, 2)),
         *cases(data, "squad", "wer23", decoys=20, every=slice(0, None, 2)),
         *cases(data, "squad", "wer44", decoys=5, every=slice(1, None, 2)),
         *cases(data, "squad", "reference", decoys=20, every=slice(1, None, 4)),
@@ -225,4 +249,4 @@ def data_folder(description: str | None) -> Path:
 
 if __name__ == "__main__":
     folder = data_folder(__doc__)
-    report(folder, [(case, find_mentions(case.heard, case.names)) for case in conditions(folder)])
+    report(folder, [(case, listen(case.heard, case.names, ())) for case in conditions(folder)])

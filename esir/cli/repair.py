@@ -27,7 +27,7 @@ def repair(
         Path | None, Option(metavar="FILE", help="Each recording's names: JSON Lines, CSV or a spreadsheet.")
     ] = None,
     threshold: Annotated[
-        float | None, Option(help="Rewrite from this confidence up; higher is more cautious. Default: 0.3.")
+        float | None, Option(help="The least confidence of a change: 0.1 by default, 0.5 to be cautious.")
     ] = None,
     asr_field: Annotated[str | None, Option(help="Which CL-SR transcript to read, such as 2004A.")] = None,
 ) -> None:
@@ -35,11 +35,11 @@ def repair(
 
     Example: esir repair interviews/ --metadata people.csv -o repaired.jsonl
     """
-    from esir.speech.names import REWRITE
     from esir.speech.names.batch import repair_files
+    from esir.speech.names.rewriting import THRESHOLD
 
     refuse_overwrite(output, [*paths, metadata])
-    level = REWRITE if threshold is None else threshold
+    level = THRESHOLD if threshold is None else threshold
     with progress("Repairing") as advance:
         report = repair_files(paths, metadata, output, threshold=level, progress=advance, asr_field=asr_field)
     lines = [

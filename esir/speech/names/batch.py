@@ -14,8 +14,7 @@ from esir.formats.metadata import match_recordings, read_metadata
 from esir.formats.metadata import to_json as metadata_to_json
 from esir.formats.segments import to_json
 from esir.records import Metadata, MetadataSheet, Recording
-from esir.speech.names.mentions import REWRITE
-from esir.speech.names.rewriting import Change, Repaired, repair
+from esir.speech.names.rewriting import THRESHOLD, Change, Repaired, repair
 
 
 @dataclass
@@ -44,7 +43,7 @@ def repair_files(
     metadata: StrPath | MetadataSheet | None,
     output: StrPath,
     *,
-    threshold: float = REWRITE,
+    threshold: float = THRESHOLD,
     progress: Callable[[float, float], None] | None = None,
     **reading: Any,
 ) -> Report:

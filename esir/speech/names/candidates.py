@@ -6,14 +6,17 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import process
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import Indel, LCSseq
 
 from esir.speech.names.channel import HISSES, Stretches, likelihoods, with_classes
-from esir.speech.names.forms import Form, readings
-from esir.speech.names.tokens import Floats, Ints, Transcript, totals
+from esir.speech.names.forms import Form
+from esir.speech.names.readings import readings
+from esir.speech.names.tokens import RARE, Floats, Ints, Transcript, totals
 
-_LEAST_OVERLAP = 0.6
-_LEAST_ODDS = -3.0
+_LEAST_OVERLAP = 0.55
+_LEAST_ODDS = -4.0
+_LEAST_LETTERS = 0.75
+_CLOSE = 3.0
 _FORMS_A_STRETCH = 12
 _CELLS = 1 << 23
 
@@ -67,7 +70,7 @@ def _resembling(wanted: list[str], sound: str, starts: Ints, ends: Ints) -> Iter
     lengths, sizes = (ends - starts)[order], np.array([len(reading) for reading in wanted])
     queries = np.array([with_classes(reading) for reading in wanted], object)
     # Long lists resemble everything a little, so they are held to more.
-    least = _LEAST_OVERLAP + 0.025 * max(0.0, np.log(len(wanted) / 100))
+    least = _LEAST_OVERLAP + 0.033 * max(0.0, np.log(len(wanted) / 80))
     for length in np.unique(lengths):
         rows = np.flatnonzero(2 * np.minimum(sizes, length) >= (least + 0.12) * (sizes + length))
         if not len(rows):
@@ -89,8 +92,7 @@ def _by_sound(transcript: Transcript, forms: Sequence[Form], confusions: Floats)
             users.setdefault(reading, []).append(number)
     if not users:
         return
-    sizes = np.array([len(reading) for reading in users])
-    places, sounds = np.cumsum(sizes) - sizes, "".join(users)
+    said, sounds = Stretches.of(list(users)), "".join(users)
     hisses = np.array([reading[-1] in HISSES for reading in users])
     bounds = totals([len(numbers) for numbers in users.values()]).astype(np.intp)
     owners = np.concatenate(list(users.values()))
@@ -104,7 +106,7 @@ def _by_sound(transcript: Transcript, forms: Sequence[Form], confusions: Floats)
         spare = np.where(hisses[reading] & (possessive[stretch] == 1), 0, possessive[stretch])
         likelihood = likelihoods(
             confusions,
-            Stretches(sounds, places[reading], sizes[reading]),
+            Stretches(sounds, said.starts[reading], said.lengths[reading]),
             Stretches(transcript.sound, starts[stretch], (ends - starts)[stretch] - spare),
         )
         odds = likelihood - (expected[last[stretch]] - expected[first[stretch]])
@@ -132,12 +134,41 @@ def _by_spelling(transcript: Transcript, forms: Sequence[Form]) -> Candidates:
     return Candidates(numbers, firsts, lasts, np.zeros(len(found)), np.ones(len(found), bool))
 
 
+def _misspelled(transcript: Transcript, forms: Sequence[Form], confusions: Floats) -> Candidates:
+    """Rare words spelled nearly as a form is: the guesses at how both are said may be far apart."""
+    single = [number for number, form in enumerate(forms) if len(form.keys) == 1 and readings(form.text)]
+    places: dict[str, list[int]] = {}
+    for at in np.flatnonzero(transcript.each(lambda t: t.frequency < RARE and not t.markup)).tolist():
+        places.setdefault(transcript.keys[at], []).append(at)
+    words, wanted = list(places), [forms[number].keys[0] for number in single]
+    found = []
+    for start in range(0, len(words), step := _CELLS // (len(wanted) + 1) + 1):
+        alike = process.cdist(
+            wanted,
+            words[start : start + step],
+            scorer=Indel.normalized_similarity,
+            score_cutoff=_LEAST_LETTERS,
+        )
+        found += [
+            (single[row], at)
+            for row, column in np.argwhere(alike).tolist()
+            for at in places[words[start + column]]
+        ]
+    numbers, first = np.array(found, np.intp).reshape(-1, 2).T
+    starts, ends = transcript.offsets[first], transcript.offsets[first + 1]
+    said = Stretches.of([readings(forms[number].text)[0] for number in numbers.tolist()])
+    likelihood = likelihoods(confusions, said, Stretches(transcript.sound, starts, ends - starts))
+    return Candidates(numbers, first, first + 1, likelihood, np.zeros(len(first), bool))
+
+
 def find_candidates(transcript: Transcript, forms: Sequence[Form], confusions: Floats) -> Candidates:
     """For each form, the stretches that are it or resemble it; of those that overlap, the best."""
-    spelled = _by_spelling(transcript, forms)
-    found = Candidates(
-        *map(np.concatenate, zip(spelled, *_by_sound(transcript, forms, confusions), strict=True))
+    sources = (
+        _by_spelling(transcript, forms),
+        _misspelled(transcript, forms, confusions),
+        *_by_sound(transcript, forms, confusions),
     )
+    found = Candidates(*map(np.concatenate, zip(*sources, strict=True)))
     # A stretch that is one listed form as it stands is not a mistake for another.
     place = found.first * (len(transcript) + 1) + found.last
     found = found.take(found.exact | ~np.isin(place, place[found.exact]))
@@ -147,4 +178,7 @@ def find_candidates(transcript: Transcript, forms: Sequence[Form], confusions: F
     merit = found.likelihood - 0.7 * (expected[found.last] - expected[found.first]) + 1000 * found.exact
     rank = np.argsort(np.argsort(-merit, kind="stable"))
     one, other = overlaps(found, found.form)
-    return found.take(np.setdiff1d(np.arange(len(rank)), one[rank[other] < rank[one]]))
+    size, words = found.last - found.first, np.array([len(form.keys) for form in forms])[found.form]
+    # A tighter stretch stays in the running, since a neighbour's sounds can be chance.
+    tighter = (size[one] < size[other]) & (size[one] >= words[one]) & (merit[other] - merit[one] < _CLOSE)
+    return found.take(np.setdiff1d(np.arange(len(rank)), one[(rank[other] < rank[one]) & ~tighter]))

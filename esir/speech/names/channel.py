@@ -1,6 +1,7 @@
 """The noisy channel: how likely a recogniser is to write some phones when others were said."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +29,12 @@ _WITH_CLASS = {
     for phone in group
 }
 
+_AS_CLASS = {code: both[0] for code, both in _WITH_CLASS.items()}
+_VOWELS = [ord(_CODES[phone]) for phone in PHONES if phone[0] in "aeiou"]
+_NO_VOWELS = dict.fromkeys(_VOWELS)
+_ONLY_VOWELS = dict.fromkeys(_WITH_CLASS.keys() - _VOWELS)
+_BEATS = _ONLY_VOWELS | dict.fromkeys(_VOWELS, "a")
+
 NOTHING = len(PHONES)
 """The row of insertions and the column of deletions in a table of confusions."""
 
@@ -45,12 +52,34 @@ def with_classes(sound: str) -> str:
     return sound.translate(_WITH_CLASS)
 
 
+def classes(sound: str) -> str:
+    return sound.translate(_AS_CLASS)
+
+
+def consonants(sound: str) -> str:
+    return sound.translate(_NO_VOWELS)
+
+
+def vowels(sound: str) -> str:
+    return sound.translate(_ONLY_VOWELS)
+
+
+def syllables(sound: str) -> str:
+    """The same letter for each vowel."""
+    return sound.translate(_BEATS)
+
+
 class Stretches:
     """Many strings of phones, held as places in one."""
 
     def __init__(self, sound: str, starts: NDArray[np.intp], lengths: NDArray[np.intp]) -> None:
         self.codes = np.frombuffer(sound.encode() + b"\0", np.uint8)
         self.starts, self.lengths = starts, lengths
+
+    @classmethod
+    def of(cls, sounds: Sequence[str]) -> Self:
+        lengths = np.fromiter(map(len, sounds), np.intp)
+        return cls("".join(sounds), np.cumsum(lengths) - lengths, lengths)
 
     def columns(self, which: NDArray[np.intp]) -> NDArray[np.uint8]:
         """Some of the strings side by side, each running on to the length of the longest."""

@@ -1,18 +1,15 @@
-"""The ways in which a listed name may be said: whole or in part, by any variant, in either accent."""
+"""The ways in which a listed name may be said: whole or in part, by any variant."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from rapidfuzz import fuzz
 
 from esir.records import Mention, Name
-from esir.speech.names.channel import encode
-from esir.speech.names.tokens import describe, key
-from esir.speech.sounds import dictionary
-from esir.speech.words import DATA, FUNCTION_WORDS, romanised
+from esir.speech.names.tokens import key
+from esir.speech.words import DATA, FUNCTION_WORDS
 
 Role = Literal["whole", "first", "middle", "last"]
 
@@ -21,22 +18,6 @@ LONGEST_NAME = 12
 
 _WORDS = re.compile(r"[^\s,;()\[\]\"“”/]+")
 _DATES = re.compile(r"[,(]\s*(?:[bdc]a?\. ?)?\d{4}[\d\s?–-]*\)?\.?")
-
-# Latin letters as most of Europe reads them, and accented ones as their own languages do.
-_CONTINENTAL = {
-    letters: phones.split("_") if phones else []
-    for letters, _, phones in (
-        rule.partition("=")
-        for rule in """
-        a=aa e=eh i=iy o=ow u=uw y=iy ai=ay aj=ay ay=ay au=aw ei=ay ej=ey ey=ey ee=iy oo=uw ou=uw oi=oy oj=oy
-        b=b c=k ce=s_eh ci=ch_iy ch=hh ck=k cs=ch cz=ch d=d dz=jh f=f g=g gh=g gn=n_y h=hh j=y k=k kh=hh
-        l=l m=m n=n p=p ph=f q=k qu=k r=r rz=zh s=s sch=sh sh=sh sz=sh t=t th=t tsch=ch tz=t_s v=v w=v
-        x=k_s z=z zh=zh zs=zh ä=eh ö=er ü=uw ø=er å=ow ß=s ł=w ć=ch č=ch ç=s ś=sh š=sh ş=sh ș=sh
-        ż=zh ź=zh ž=zh dź=jh dż=jh ř=r_zh ñ=n_y ą=ow_n ę=eh_n ț=t_s ğ=
-        """.split()  # noqa: SIM905
-    )
-}
-_LETTERS = re.compile("|".join(sorted(_CONTINENTAL, key=len, reverse=True)))
 
 
 class Form(NamedTuple):
@@ -60,6 +41,11 @@ def table(file: str) -> list[str]:
 @cache
 def _affixes() -> frozenset[str]:
     return FUNCTION_WORDS.difference({"will", "don"}) | frozenset(" ".join(table("name_affixes.txt")).split())
+
+
+def is_affix(word: str) -> bool:
+    """Whether a word of a name, as its key, never stands for the name alone."""
+    return word in _affixes()
 
 
 @cache
@@ -91,7 +77,7 @@ def _as_spoken(variant: str) -> str:
 def _parts(variant: str) -> list[str]:
     """The words that can stand for a name by themselves."""
     words = _words(variant)
-    return [word for word in words if len(key(word).replace(".", "")) > 1 and key(word) not in _affixes()]
+    return [word for word in words if len(key(word).replace(".", "")) > 1 and not is_affix(key(word))]
 
 
 def _roles(variant: str) -> list[tuple[str, Role]]:
@@ -106,7 +92,8 @@ def _wholes(variant: str) -> list[str]:
     words, parts = _words(_as_spoken(variant)), _parts(_as_spoken(variant))
     wholes = [words, _words(variant)]
     if parts:
-        wholes.append(words[words.index(parts[0]) : len(words) - words[::-1].index(parts[-1])])
+        end = len(words) - words[::-1].index(parts[-1])
+        wholes += [words[:end], words[words.index(parts[0]) : end]]
     if len(parts) > 1 and all(word[0].isupper() for word in wholes[-1]):
         wholes.append([parts[0], parts[-1]])
     return [" ".join(whole) for whole in wholes if whole]
@@ -149,23 +136,6 @@ def forms_of(name: Name) -> tuple[Form, ...]:
         keys = tuple(map(key, text.split()))
         forms.setdefault(keys, Form(text, keys, name, role, whole, familiar))
     return tuple(forms.values())
-
-
-def _continental(word: str) -> str:
-    letters = "".join(letter if letter in _CONTINENTAL else romanised(letter) for letter in word.lower())
-    phones = [phone for found in _LETTERS.findall(letters) for phone in _CONTINENTAL[found]]
-    return encode(phone for before, phone in pairwise(["", *phones]) if phone != before)
-
-
-@lru_cache(maxsize=1 << 16)
-def readings(text: str) -> tuple[str, ...]:
-    """How a form sounds in English and, if it may be foreign, in the language it came from."""
-    english = [describe(word).sound for word in text.split()]
-    foreign = [
-        sound if word.isupper() or (word.isascii() and key(word) in dictionary()) else _continental(word)
-        for word, sound in zip(text.split(), english, strict=True)
-    ]
-    return tuple(sound for sound in dict.fromkeys(map("".join, (english, foreign))) if sound)
 
 
 def index_forms(mention: Mention) -> tuple[str, ...]:

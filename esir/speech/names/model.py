@@ -15,6 +15,8 @@ WEIGHTS = DATA / "name_weights.json"
 Features = dict[str, Floats]
 """Named measures, each with a value for every candidate."""
 
+Cues = dict[str, dict[str, float]]
+
 
 class Network(NamedTuple):
     """A perceptron with one hidden layer, whose output is log odds."""
@@ -41,12 +43,13 @@ def probability(odds: Floats) -> Floats:
 class Model:
     confusions: Floats
     """log P(phone written | phone said)."""
-    cues: dict[str, dict[str, float]]
-    """How many nats likelier a name is with these words `before`, `after` or `near` it."""
+    cues: Cues
+    """How many nats likelier a name is with these words `before`, `after` or `near` it, or to be `full`."""
     ordinary: dict[str, float]
     """Above 0 for a word usually written in lower case, below 0 for a well-known name."""
     networks: dict[str, Network]
-    """`alone` judges a candidate, `together` judges it among the rest, `whole` whether a surname was lost."""
+    """`alone` judges a candidate by itself. Among the rest, `said` judges it again, `whole` whether the
+    rest of its name was said too, and `right` whether the recogniser had any of its words right."""
 
 
 @cache

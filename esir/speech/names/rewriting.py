@@ -7,8 +7,18 @@ from typing import NamedTuple
 
 from esir.records import Mention, Name, Segment, Word
 from esir.speech.names.channel import HISSES
-from esir.speech.names.mentions import REWRITE, find_mentions
+from esir.speech.names.judging import REWRITE, Verdict, listen
+from esir.speech.names.mentions import precedence
 from esir.speech.names.tokens import describe, key
+
+THRESHOLD = 0.1
+"""The least confidence of a change, unless the user asks for more."""
+
+_WORTH = 4.0
+"""How many ordinary words a name is worth."""
+
+_SPOKEN = 0.25
+"""A listed name may never be said: it is not written at all unless it reaches this somewhere."""
 
 _OPENING = re.compile(r"[\W_]*")
 _CLOSING = re.compile(r"(?P<possessive>['’]s)?(?P<marks>[\W_]*)$", re.IGNORECASE)
@@ -32,16 +42,24 @@ class Repaired(NamedTuple):
     changes: tuple[Change, ...]
 
 
-def _corrections(mentions: Sequence[Mention], threshold: float) -> list[Mention]:
-    """Of the sure mentions, the longest in each place, if it is not there already."""
-    taken: set[int] = set()
-    chosen = []
-    for mention in sorted(mentions, key=lambda m: (-len(m.likely.split()), -m.confidence)):
-        if mention.confidence >= threshold and taken.isdisjoint(place := range(mention.first, mention.last)):
-            taken.update(place)
-            if list(map(key, mention.heard.split())) != list(map(key, mention.likely.split())):
-                chosen.append(mention)
-    return sorted(chosen, key=lambda mention: mention.first)
+def _corrections(mentions: Sequence[Mention]) -> list[Mention]:
+    """The best mention in each place, if it is not there already. A whole name may take over its part."""
+    held: dict[int, Mention] = {}
+    for mention in sorted(mentions, key=precedence):
+        place = range(mention.first, mention.last)
+        if all(_completes(mention, held[at]) for at in place if at in held):
+            held.update(dict.fromkeys(place, mention))
+    return [
+        mention
+        for at, mention in sorted(held.items())
+        if at == mention.first
+        and list(map(key, mention.heard.split())) != list(map(key, mention.likely.split()))
+    ]
+
+
+def _completes(whole: Mention, part: Mention) -> bool:
+    around = whole.first <= part.first and part.last <= whole.last
+    return around and set(part.likely.split()) < set(whole.likely.split())
 
 
 def _written(mention: Mention) -> str:
@@ -73,7 +91,7 @@ def _timed(heard: Sequence[Word], texts: Sequence[str], confidence: float) -> li
 
 def rewrite(segment: Segment, mentions: Sequence[Mention], threshold: float = REWRITE) -> Repaired:
     """A segment with its sure mentions written in. The rest of its text, spacing included, is untouched."""
-    corrections = _corrections(mentions, threshold)
+    corrections = _corrections([mention for mention in mentions if mention.confidence >= threshold])
     if not corrections:
         return Repaired(segment, ())
     places = [token.span() for token in re.finditer(r"\S+", segment.text)]
@@ -94,12 +112,30 @@ def rewrite(segment: Segment, mentions: Sequence[Mention], threshold: float = RE
     return Repaired(replace(segment, text=text, words=tuple(words), entities=entities), tuple(changes))
 
 
+def apply(
+    segments: Sequence[Segment], verdicts: Sequence[Sequence[Verdict]], threshold: float
+) -> list[Repaired]:
+    """Writes in the sure mentions, and those doubtful ones that have more to gain than to spoil."""
+    spoken = {mention.name for some in verdicts for mention, _ in some if mention.confidence >= _SPOKEN}
+    repaired = []
+    for segment, some in zip(segments, verdicts, strict=True):
+        worthwhile = [
+            mention
+            for mention, as_heard in some
+            if mention.name in spoken and mention.confidence * _WORTH > as_heard
+        ]
+        repaired.append(rewrite(segment, worthwhile, threshold))
+    return repaired
+
+
 def repair(
     segments: Sequence[Segment],
     names: Sequence[Name],
     variants: Sequence[Name] = (),
-    threshold: float = REWRITE,
+    threshold: float = THRESHOLD,
 ) -> list[Repaired]:
-    """The segments of one recording, with its misrecognised names corrected."""
-    mentions = find_mentions(segments, names, variants)
-    return [rewrite(segment, found, threshold) for segment, found in zip(segments, mentions, strict=True)]
+    """The segments of one recording, with its misrecognised names corrected.
+
+    No change has a confidence below `threshold`. `variants` are as in `find_mentions`.
+    """
+    return apply(segments, listen(segments, names, variants), threshold)

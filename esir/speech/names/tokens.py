@@ -21,12 +21,17 @@ Floats = NDArray[np.float64]
 UNKNOWN = -17.0
 """The log probability of a word that the language model lacks."""
 
+RARE = -13.0
+"""The log probability below which a recogniser is unlikely to know a word well."""
+
 _ABBREVIATION = re.compile(r"(?:\w[._])+|(?:mrs?|ms|dr|st|mt|ft|jr|sr)\.", re.IGNORECASE)
+_ABBREVIATED = re.compile(r"[\d&.]|^[^aeiouy]+$")
 _STOP = re.compile(r"[.?!…][\"'”’)\]]*$")
 _PAUSE = re.compile(r"[,;:\"”)\]—–]$")
 _MARKUP = re.compile(r"<.*>|\[.*\]\W*|\{.*\}|.*(?:@|://|\w\.[a-z]{2,}).*")
 
 
+@lru_cache(maxsize=1 << 18)
 def key(token: str) -> str:
     """A token without its case, accents, outer punctuation or possessive."""
     return bare(bare(romanised(token)).removesuffix("'s"))
@@ -48,6 +53,8 @@ class Token(NamedTuple):
     """The number of phones in a final 's."""
     frequency: float
     capital: bool
+    abbreviated: bool
+    """Whether it has digits or signs, or is letters said one by one."""
     stop: bool
     """Whether it ends a sentence."""
     pause: bool
@@ -69,6 +76,7 @@ def describe(token: str) -> Token:
         possessive,
         sum(map(frequency, words)),
         token.lstrip("\"'“‘(¿¡")[:1].isupper(),
+        bool(_ABBREVIATED.search(stem)) or len(sound) > len(stem) + 1,
         stop,
         stop or bool(_PAUSE.search(token)),
         not stem or bool(_MARKUP.fullmatch(token)),
@@ -114,6 +122,14 @@ class Transcript:
         return np.maximum(first, UNKNOWN) + self.each(
             lambda token: token.frequency - frequency(token.words[0])
         )
+
+    @cached_property
+    def pair_counts(self) -> Floats:
+        """How often the two tokens on either side of each gap, the ends included, stand together."""
+        sides = np.pad(self._type + 1, 1)
+        pairs = sides[:-1] * (len(self._types) + 1) + sides[1:]
+        _, which, counts = np.unique(pairs, return_inverse=True, return_counts=True)
+        return counts[which].astype(float)
 
     @cached_property
     def capitals(self) -> Floats:
