@@ -5,6 +5,7 @@ python -m benchmarks.ranking --data DIR [--only default fields templates rerank]
 
 import argparse
 import random
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -130,7 +131,10 @@ def main() -> None:
         each.indexed(options.reuse)
     for title in options.only:
         measure, columns = TABLES[title]
-        rows = [(each.name, *measure(each)) for each in chosen]
+        rows = []
+        for each in chosen:
+            rows.append((each.name, *measure(each)))
+            print(*rows[-1], file=sys.stderr)
         print(Table(title, ("collection", *columns), rows).to_markdown(), flush=True)
 
 
