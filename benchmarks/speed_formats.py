@@ -22,22 +22,27 @@ def measure(data: Path, work: Path) -> Iterator[Row]:
         [word for segment in group for word in segment["text"].split()]
         for _, group in groupby(_json_lines(collection), lambda segment: segment["recording"])
     ]
-    as_whisper = _folder(work / "formats-whisper", ".json", map(_whisper, meetings))
-    as_captions = _folder(work / "formats-captions", ".vtt", map(_captions, meetings))
+    as_whisper = _folder(work / "formats-whisper", ".json", map(_whisper, meetings[::2]))
+    as_captions = _folder(work / "formats-captions", ".vtt", map(_captions, meetings[::2]))
     for layout, path, peer, parse in (
-        ("JSON Lines", collection, "json", lambda: _json_lines(collection)),
+        ("meetings as JSON Lines", collection, "json", lambda: _json_lines(collection)),
         (
-            "Whisper JSON",
+            "half of meetings as Whisper JSON",
             as_whisper,
             "json",
             lambda: [json.loads(f.read_bytes()) for f in as_whisper.iterdir()],
         ),
-        ("WebVTT", as_captions, "webvtt-py", lambda: [webvtt.read(str(f)) for f in as_captions.iterdir()]),
+        (
+            "half of meetings as WebVTT",
+            as_captions,
+            "webvtt-py",
+            lambda: [webvtt.read(str(f)) for f in as_captions.iterdir()],
+        ),
     ):
         seconds = median_time(lambda path=path: sum(1 for _ in read_recordings(path)))
         indexing = process(ESIR, "index", path, "-c", "speed-formats", "--replace").seconds
         note = f"{seconds / indexing:.0%} of `esir index`"
-        yield Row("read_recordings", f"meetings as {layout}", seconds, peer, median_time(parse), note)
+        yield Row("read_recordings", layout, seconds, peer, median_time(parse), note)
     process(ESIR, "delete", "-c", "speed-formats", "--yes")
 
     for count in (500, 5000):

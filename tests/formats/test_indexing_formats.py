@@ -19,3 +19,17 @@ def test_an_alternative_is_found_below_the_best_path(samples, new_collection, wr
     collection = new_collection()
     collection.index([samples / "transcripts" / "lattice.slf", other])
     assert [hit.segment.id for hit in collection.search("Munich")] == ["other.000", "lattice.000"]
+
+
+def test_any_script_is_stored_whole_and_found(new_collection, write, tmp_path):
+    texts = {
+        "上海": "我们离开了上海。",
+        "Москву": "Мы покинули Москву.",
+        "بغداد": "غادرنا بغداد",
+        "दिल्ली": "हम दिल्ली छोड़ आए",
+    }
+    for number, text in enumerate(texts.values()):
+        write(f"{number}.txt", text)
+    collection = new_collection()
+    collection.index([tmp_path])
+    assert {word: collection.search(word)[0].segment.text for word in texts} == texts
