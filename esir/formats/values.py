@@ -80,7 +80,7 @@ def texts(value: object, what: str) -> tuple[str, ...]:
 def objects(value: object, what: str) -> list[dict[str, Any]]:
     if value is None:
         return []
-    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+    if not isinstance(value, list) or not set(map(type, value)) <= {dict}:
         raise ValueError(f"{what} must be a list of objects, not {brief(value)}")
     return value
 

@@ -1,7 +1,7 @@
 """Giving each whitespace-separated word of a text its time, whatever units the recogniser timed."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, repeat
 from types import NoneType
 from typing import Any
@@ -17,7 +17,7 @@ CONFIDENCE = ("confidence", "probability", "score", "conf", "p")
 SPEAKER = ("speaker", "speaker_label", "speaker_id", "speaker_name")
 
 
-def from_json(records: Sequence[Mapping[str, Any]], per_second: int = 1, *, strip: bool = True) -> list[Word]:
+def from_json(records: Sequence[dict[str, Any]], per_second: int = 1, *, strip: bool = True) -> list[Word]:
     """Words, or whole cues, under any of the usual spellings of their keys.
 
     They are checked a column at a time, which is several times faster than a word at a time.
@@ -27,7 +27,7 @@ def from_json(records: Sequence[Mapping[str, Any]], per_second: int = 1, *, stri
     def column(spellings: tuple[str, ...]) -> list[Any]:
         keys = [key for key in spellings if key in present]
         if len(keys) == 1:
-            return [record.get(keys[0]) for record in records]
+            return list(map(dict.get, records, repeat(keys[0])))
         return [values.first(record, *keys) for record in records] if keys else [None] * len(records)
 
     texts, starts, ends, confidences, speakers = map(column, (TEXT, START, END, CONFIDENCE, SPEAKER))
