@@ -149,16 +149,16 @@ def fit(examples: list[Example], model: Model, cues_without: Callable[..., Cues]
         for one in examples
         if fold(one.case.recording) not in held
     ]
-    alone = fit_network([one.features for one in examples], "said", 3, 16)
+    alone = fit_network([one.features for one in examples], "said", 2, 16)
     model = replace(model, cues=cues_without(*held), networks={"alone": alone})
     tables = [shortlist(*one[1:], model)[1] for one in examples]
     halves = [
         {name: values[table["is_first"] + table["is_last"] > 0] for name, values in table.items()}
         for table in tables
     ]
-    model.networks["said"] = fit_network(tables, "said", 6, 24)
+    model.networks["said"] = fit_network(tables, "said", 4, 24)
     model.networks["whole"] = fit_network(halves, "whole", 3, 16)
-    model.networks["right"] = fit_network(tables, "right", 3, 16, epochs=8)
+    model.networks["right"] = fit_network(tables, "right", 2, 16, epochs=6)
     return model
 
 

@@ -17,6 +17,10 @@ def _key(text: str) -> tuple[str, ...]:
     return tuple(map(_folded, text.split()))
 
 
+def _is_everyday(words: tuple[str, ...]) -> bool:
+    return all(word in FUNCTION_WORDS or word in ("us", "") for word in words)
+
+
 class Variants:
     """Finds any variant as it is spelled, whatever its case and accents."""
 
@@ -26,7 +30,7 @@ class Variants:
         self._lengths: dict[str, set[int]] = defaultdict(set)
         for group in groups:
             for words, form in {_key(form): form for form in group}.items():
-                if not FUNCTION_WORDS.issuperset(filter(None, words)):
+                if any(words) and (form.isupper() or not _is_everyday(words)):
                     self._forms[words].append((form, group))
                     self._lengths[words[0]].add(len(words))
 
@@ -41,6 +45,8 @@ class Variants:
             for length in sorted(self._lengths[word])
             if first + length <= len(words)
             for form, group in self._forms.get(words[first : first + length], ())
+            # Only capitals tell US from us.
+            if not _is_everyday(_key(form)) or (tokens[first].isupper() and not text.isupper())
         )
 
     def of(self, name: str, listed: Sequence[Name] = ()) -> list[str]:

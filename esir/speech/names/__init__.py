@@ -3,6 +3,15 @@
 from esir.speech.names.forms import index_forms
 from esir.speech.names.judging import REWRITE
 from esir.speech.names.mentions import find_mentions
-from esir.speech.names.rewriting import Change, Repaired, repair, rewrite
+from esir.speech.names.rewriting import Change, Repaired, repair, repair_text, rewrite
 
-__all__ = ["REWRITE", "Change", "Repaired", "find_mentions", "index_forms", "repair", "rewrite"]
+__all__ = [
+    "REWRITE",
+    "Change",
+    "Repaired",
+    "find_mentions",
+    "index_forms",
+    "repair",
+    "repair_text",
+    "rewrite",
+]

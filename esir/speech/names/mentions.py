@@ -42,7 +42,10 @@ def _covers(whole: Mention, part: Mention) -> bool:
     if whole.name != part.name and whole.likely != part.likely:
         return whole.confidence >= REWRITE
     known = set(" ".join(index_forms(whole)).split())
-    return whole.confidence > part.confidence - 0.1 and known.issuperset(" ".join(index_forms(part)).split())
+    slack = 0.25 if whole.confidence >= REWRITE else 0.1
+    return whole.confidence > part.confidence - slack and known.issuperset(
+        " ".join(index_forms(part)).split()
+    )
 
 
 def settle(verdicts: Iterable[Verdict]) -> list[Mention]:

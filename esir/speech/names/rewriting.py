@@ -1,7 +1,7 @@
 """Writes the names that were surely said over the words that were heard."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -19,6 +19,9 @@ _WORTH = 4.0
 
 _SPOKEN = 0.25
 """A listed name may never be said: it is not written at all unless it reaches this somewhere."""
+
+_GARBLED = 3
+"""A transcript earns no doubtful changes until it has surely garbled this many names."""
 
 _OPENING = re.compile(r"[\W_]*")
 _CLOSING = re.compile(r"(?P<possessive>['’]s)?(?P<marks>[\W_]*)$", re.IGNORECASE)
@@ -49,12 +52,11 @@ def _corrections(mentions: Sequence[Mention]) -> list[Mention]:
         place = range(mention.first, mention.last)
         if all(_completes(mention, held[at]) for at in place if at in held):
             held.update(dict.fromkeys(place, mention))
-    return [
-        mention
-        for at, mention in sorted(held.items())
-        if at == mention.first
-        and list(map(key, mention.heard.split())) != list(map(key, mention.likely.split()))
-    ]
+    return [mention for at, mention in sorted(held.items()) if at == mention.first and _differs(mention)]
+
+
+def _differs(mention: Mention) -> bool:
+    return list(map(key, mention.heard.split())) != list(map(key, mention.likely.split()))
 
 
 def _completes(whole: Mention, part: Mention) -> bool:
@@ -116,7 +118,10 @@ def apply(
     segments: Sequence[Segment], verdicts: Sequence[Sequence[Verdict]], threshold: float
 ) -> list[Repaired]:
     """Writes in the sure mentions, and those doubtful ones that have more to gain than to spoil."""
-    spoken = {mention.name for some in verdicts for mention, _ in some if mention.confidence >= _SPOKEN}
+    mentions = [mention for some in verdicts for mention, _ in some]
+    spoken = {mention.name for mention in mentions if mention.confidence >= _SPOKEN}
+    if len({m.likely for m in mentions if m.confidence >= REWRITE and _differs(m)}) < _GARBLED:
+        threshold = max(threshold, REWRITE)
     repaired = []
     for segment, some in zip(segments, verdicts, strict=True):
         worthwhile = [
@@ -139,3 +144,10 @@ def repair(
     No change has a confidence below `threshold`. `variants` are as in `find_mentions`.
     """
     return apply(segments, listen(segments, names, variants), threshold)
+
+
+def repair_text(text: str, names: Iterable[str | Sequence[str]], threshold: float = THRESHOLD) -> Repaired:
+    """A whole transcript with its names corrected. Each name is a string, or a list of its variants."""
+    listed = [names] if isinstance(names, str) else names
+    groups = [(name,) if isinstance(name, str) else tuple(name) for name in listed]
+    return repair([Segment("", text)], groups, threshold=threshold)[0]
