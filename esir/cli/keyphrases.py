@@ -16,7 +16,9 @@ def keyphrases(
     by: Annotated[
         Literal["segment", "recording"], Option(case_sensitive=False, help="What each list stands for.")
     ] = "segment",
-    n: Annotated[int, Option("-n", metavar="N", help="The most phrases in a list, before filtering.")] = 10,
+    n: Annotated[
+        int, Option("-n", metavar="N", help="The most phrases in a list; filtering leaves fewer.")
+    ] = 10,
     method: Annotated[
         str,
         Option(
