@@ -159,4 +159,4 @@ def _listen(
 
 def _is_our_lattice(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(len(lattice.HEADER)) == lattice.HEADER.encode()
+        return file.read(len(lattice.HEADER)) in (lattice.HEADER.encode(), b"")

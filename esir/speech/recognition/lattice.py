@@ -52,6 +52,8 @@ def _pruned(posteriors: dict[tuple[float, float, str], float]) -> set[tuple[floa
 def slf_lines(read: Callable[[], Iterable[Lattice]]) -> Iterator[str]:
     """Consecutive lattices as one, words on links. `read` is called thrice, so that none need be held."""
     sizes = [(len(lattice.times), len(lattice.arcs)) for lattice in read() if lattice.arcs]
+    if not sizes:
+        return  # a lattice with no links is invalid, whereas `esir index` skips an empty file
     nodes = 1 + sum(count for count, _ in sizes)
     yield f"{HEADER}VERSION=1.0\nstart=0\nend={nodes - 1}\nN={nodes} L={sum(1 + arcs for _, arcs in sizes)}\n"
     yield "I=0 t=0.00\n"
