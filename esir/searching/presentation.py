@@ -74,7 +74,7 @@ def _reason(match: Match) -> Reason:
         case "name" if bare(heard) == bare(match.likely):
             return Reason("name", "another form of the name:", match.likely)
         case "name":
-            return Reason("name", f"“{heard}” is likely", match.likely)
+            return Reason("name", f"heard: {heard}; likely:", match.likely)
         case "keyword":
             return Reason("keyword", "keyword:", match.heard)
         case kind:

@@ -141,18 +141,22 @@ class Matcher:
         answered = _answered(found)
         if not self._uses("names", "mentions"):
             return found, answered
-        roots = self._asked.keys()
-        related = [m for m in mentions if not roots.isdisjoint(_stems(" ".join((m.likely, *m.name))))]
+        related = [mention for mention in mentions if self._naming((mention.likely, *mention.name))]
         for mention in sorted(related, key=lambda mention: -mention.confidence):
             from esir.speech.names import REWRITE, index_forms
 
-            named = roots & _stems(" ".join(index_forms(mention)))
+            named = self._naming(index_forms(mention))
             match = Match("name", mention.heard, mention.likely, mention.first, mention.last)
             kept = [other for other in found if other.kind != "word" or _apart(other, [match])]
             is_another = bool(named) and mention.confidence >= REWRITE and _apart(match, found)
             if is_another or (named - answered and _apart(match, kept)):
                 found, answered = [*kept, match], answered | named
         return found, answered
+
+    def _naming(self, forms: Sequence[str]) -> set[str]:
+        """The stems of the query's words that are in a name as spelled: `nursing` is not Nurse Urquhart."""
+        shared = set(_words(self._query)).intersection(_words(" ".join(forms)))
+        return self._asked.keys() & _stems(" ".join(shared))
 
     def _by_sound(
         self, tokens: Sequence[str], found: Sequence[Match], answered: set[str], explained: bool

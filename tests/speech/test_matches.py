@@ -77,7 +77,7 @@ def test_a_poor_sound_alike_is_shown_only_if_nothing_else_matches():
 def test_a_name_takes_the_place_of_its_one_right_word():
     mention = Mention(1, 3, "mental brenner", "Mendel Brenner", BRENNER, 0.9)
     assert why("Mendel Brenner", "called mental brenner", [mention]) == [
-        "“mental brenner” is likely Mendel Brenner"
+        "heard: mental brenner; likely: Mendel Brenner"
     ]
     assert found("Brenner", "called mental brenner", [mention]) == [("word", "brenner")]
 
@@ -93,6 +93,11 @@ def test_a_name_takes_the_place_of_its_one_right_word():
 def test_an_unsure_name_is_shown_only_where_the_word_is_missing(text, confidence, kinds):
     mention = Mention(1, 2, "burner", "Brenner", BRENNER, confidence)
     assert [kind for kind, _ in found("Brenner", text, [mention])] == kinds
+
+
+def test_a_name_is_not_stemmed():
+    mention = Mention(0, 2, "the burner", "Mendel Brenner", BRENNER, 0.9)
+    assert found("Mendeling", "the burner", [mention], fields=["text", "mentions"]) == []
 
 
 def test_a_variant_is_not_called_an_error():

@@ -43,7 +43,7 @@ def test_from_the_front_page_to_a_misheard_name(page, site, archive):
     assert parameters(page) == {"collection": site.collection, "q": "Mendel Brenner"}
     hit = page.locator(".hit", has_text="pharmacy")
     expect(hit.locator("mark.name")).to_have_text("mental brenner")
-    expect(hit.locator(".reason")).to_have_text("“mental brenner” is likely Mendel Brenner")
+    expect(hit.locator(".reason")).to_have_text("heard: mental brenner; likely: Mendel Brenner")
     hit.get_by_role("link", name="Read in context").click()
     name = page.locator("#here mark ruby")
     expect(name).to_be_in_viewport()
