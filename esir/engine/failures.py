@@ -21,10 +21,11 @@ _CURES_BY_STATUS = {
     **dict.fromkeys((502, 503, 504), "check the cluster's health and try again"),
 }
 _FULL_DISK = ("flood-stage", "read-only / allow delete")
+_LOST_NODE = ("node_not_connected", "node_disconnected", "node_closed", "no_shard_available")
 _CURES_BY_PHRASE = {
     **dict.fromkeys(_FULL_DISK, "free some space on the engine's disk; the block then lifts by itself"),
     "[require_alias]": "another writer has taken the collection over; run the command again",
-    "document already exists": "this is a duplicate id; change it, or first remove the recording that has it",
+    **dict.fromkeys(_LOST_NODE, "check the cluster's health and try again"),
     "cluster_block_exception": "lift the block in the settings of the cluster or index",
     "shards open": "delete collections that you no longer need, or raise cluster.max_shards_per_node",
     "script compilations": "wait a few minutes, or use --scorer local",

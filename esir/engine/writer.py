@@ -26,7 +26,7 @@ from esir.engine.ledger import Changed, Ledger
 from esir.engine.lock import Lock
 from esir.engine.mapping import index_body
 from esir.engine.revision import Revision, check_format
-from esir.errors import EngineError, EngineUnavailable, UsageError
+from esir.errors import EngineError, EngineUnavailable
 from esir.ranking.counts import BATCH, Tally
 from esir.records import Name
 
@@ -131,13 +131,15 @@ class Change:
         self._analyzer = base.analyzer if base else Analyzer(self._engine, index)
         self._tallies = {field: Tally(base.table(field) if base else None) for field in settings.fields}
         self._retired: set[int] = set()
+        self._retired_ids: set[str] = set()
         self.serials = base.summary.serials if base else 0
         """The serial number that the next segment gets."""
 
     def retire(self, serials: Iterable[int]) -> None:
         self._retired = set(serials)
         if self._base and self._retired:
-            for page in self._base.pages(self._settings.fields, batches.any_of("serial", self._retired)):
+            for page in self._base.pages(["id", *self._tallies], batches.any_of("serial", self._retired)):
+                self._retired_ids.update(source["id"] for source in page)
                 for field, tally in self._tallies.items():
                     tally.add(self._analyzer.counts(field, [value_of(source, field) for source in page]), -1)
 
@@ -199,25 +201,12 @@ class Change:
                 for source, row in zip(batch, zip(*columns, strict=True), strict=True):
                     if row[0]:
                         source["stats"][field] = dict(zip(measures, row, strict=True))
-            replaced = self._replaced([source["id"] for source in batch])
             for source in batch:
                 # The old document must outlive the writing of the new, so the two need different keys.
                 # No id ends in a space, so this one is nobody else's.
-                key = f"{source['id']}@{source['serial']} " if source["id"] in replaced else source["id"]
-                yield batches.action("create", key, source)
-
-    def _replaced(self, ids: list[str]) -> set[str]:
-        """Those of these ids that retired segments have. No other segment may have one."""
-        pages = self._base.pages(("id", "recording"), batches.any_of("id", ids)) if self._base else ()
-        holders = [source for page in pages for source in page]
-        for holder in holders:
-            if holder["serial"] not in self._retired:
-                owner = holder.get("recording", holder["id"])
-                raise UsageError(
-                    f"duplicate id {holder['id']}: the collection has it already, in {owner}; "
-                    f"change the id, or first run `esir remove {owner}`"
-                )
-        return {holder["id"] for holder in holders}
+                id = source["id"]
+                key = f"{id}@{source['serial']} " if id in self._retired_ids else id
+                yield batches.action("index", key, source)
 
 
 def _visible(serials: int, retired: list[int]) -> Json:

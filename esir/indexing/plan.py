@@ -3,16 +3,20 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from hashlib import blake2b
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 import orjson
 
+from esir.engine.batches import any_of
 from esir.engine.catalogue import Catalogue, Entry
 from esir.engine.revision import Revision
+from esir.errors import UsageError
 from esir.formats import corpus
 from esir.formats.metadata import match_recordings
 from esir.records import Metadata, MetadataSheet, Name, Recording
+
+_IDS_AT_ONCE = 5000
 
 
 def fingerprint(recording: Recording) -> str:
@@ -53,6 +57,8 @@ class Plan:
             else:
                 self.after.entries[id] = entry
                 self.incoming[read.id] = id
+        if self.base and self.incoming:
+            self._refuse_duplicates(self.base)
 
     def drop(self, ids: Iterable[str]) -> None:
         for id in ids:
@@ -88,6 +94,19 @@ class Plan:
             if (id := self.incoming.get(read.id)) is not None:
                 recording = read if id == read.id else corpus.renamed(read, id)
                 yield replace(recording, metadata=self.after.metadata(id))
+
+    def _refuse_duplicates(self, base: Revision) -> None:
+        """A segment that comes in may not have the id of one that stays."""
+        replaced = set(self.incoming.values())
+        ids = (segment.id for recording in self.recordings([]) for segment in recording.segments)
+        while batch := list(islice(ids, _IDS_AT_ONCE)):
+            for page in base.pages(("id", "recording"), any_of("id", batch)):
+                for holder in page:
+                    if (owner := holder.get("recording", holder["id"])) not in replaced:
+                        raise UsageError(
+                            f"duplicate id {holder['id']}: the collection has it already, in {owner}; "
+                            f"change the id, or first run `esir remove {owner}`"
+                        )
 
     def _by_recording(self, rows: dict[str, Metadata]) -> tuple[dict[str, Metadata], list[str]]:
         if not rows:

@@ -93,9 +93,9 @@ def test_errors_give_the_root_cause(direct, index):
             direct.request("POST", f"{index}/_search", {"query": query})
 
 
-def test_threads_get_their_own_answers(direct):
+def test_threads_get_their_own_answers(direct, index):
     def echo(word):
-        return direct.request("POST", "/_analyze", {"text": word})["tokens"][0]["token"]
+        return direct.request("POST", f"{index}/_analyze", {"text": word})["tokens"][0]["token"]
 
     words = [f"w{number}" for number in range(40)]
     with ThreadPoolExecutor(8) as pool:

@@ -150,6 +150,13 @@ def test_items_that_the_engine_refuses(scene, replace):
     scene.finish(replace)
 
 
+def test_documents_that_are_written_twice_as_when_a_replica_takes_over(scene):
+    scene.proxy.intercept(
+        lambda request: scene.proxy.forward(request) and scene.proxy.forward(request), on=DOCUMENTS
+    )
+    scene.finish()
+
+
 def test_items_that_vanish(scene):
     scene.proxy.reject_items(DOCUMENTS, every=100, status=201, error=None)
     with pytest.raises(EngineError, match="segments where 600 belong, so nothing was changed"):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
-from esir.errors import EsirError, NotFound
+from esir.errors import NotFound, UsageError
 
 WORDS = ("harbour", "ships", "winter", "bread", "the", "Zabrowski", "the brow ski", "Stock home", "1945")
 QUERIES = ["harbour ships ships in winter", "Zabrowski", "bread from Stockholm in 1945"]
@@ -135,7 +135,7 @@ def test_an_id_stays_with_its_recording(new_collection, jsonl):
     collection.index(jsonl([{"id": "x", "recording": "old", "text": "harbour"}]), fields="text")
     thief = {"id": "x", "recording": "new", "text": "winter"}
     for options in ({}, {"shards": 2}):
-        with pytest.raises(EsirError, match=r"duplicate id x: .* already, in old|\[x\].*duplicate id"):
+        with pytest.raises(UsageError, match="duplicate id x: the collection has it already, in old"):
             collection.index(jsonl([thief]), **options)
         assert texts(collection) == {"old": "harbour"}
     collection.index(jsonl([thief, {"id": "y", "recording": "old", "text": "bread"}]))
