@@ -31,6 +31,7 @@ class Terrier:
         if not pt.java.started():
             pt.terrier.set_version(VERSION)
             pt.terrier.set_helper_version(HELPER)
+            pt.java.set_log_level("ERROR")
             pt.java.init()
         revision = collection.revision()
         documents = ({"docno": id, "toks": dict(Counter(terms))} for id, terms in revision.contents("text"))
