@@ -1,7 +1,7 @@
 """The first pass: stretches of a transcript that sound enough like a form to be worth judging."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,8 +31,8 @@ class Candidates(NamedTuple):
     """log P(the stretch's phones | the form's)."""
     exact: NDArray[np.bool_]
 
-    def take(self, which: Ints | NDArray[np.bool_]) -> Self:
-        return self._make(column[which] for column in self)
+    def take(self, which: Ints | NDArray[np.bool_]) -> "Candidates":
+        return Candidates._make(column[which] for column in self)
 
 
 def ranges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
@@ -88,8 +88,8 @@ def _resembling(wanted: list[str], sound: str, starts: Ints, ends: Ints) -> Iter
 def _by_sound(transcript: Transcript, forms: Sequence[Form], confusions: Floats) -> Iterator[Candidates]:
     users: dict[str, list[int]] = {}
     for number, form in enumerate(forms):
-        for reading in readings(form.text):
-            users.setdefault(reading, []).append(number)
+        for sound in readings(form.text):
+            users.setdefault(sound, []).append(number)
     if not users:
         return
     said, sounds = Stretches.of(list(users)), "".join(users)

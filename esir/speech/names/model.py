@@ -36,7 +36,7 @@ class Network(NamedTuple):
 
 
 def probability(odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-odds.clip(-30, 30)))
+    return np.asarray(1 / (1 + np.exp(-odds.clip(-30, 30))))
 
 
 @dataclass(frozen=True)

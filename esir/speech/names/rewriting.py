@@ -88,7 +88,9 @@ def _timed(heard: Sequence[Word], texts: Sequence[str], confidence: float) -> li
         return [Word(text, start, end, confidence, heard[0].speaker) for text in texts]
     shares = [len("".join(texts[:count])) / len("".join(texts)) for count in range(1, len(texts))]
     times = [start, *(round(start + share * (end - start), 3) for share in shares), end]
-    return [Word(text, *times[at : at + 2], confidence, heard[0].speaker) for at, text in enumerate(texts)]
+    return [
+        Word(text, times[at], times[at + 1], confidence, heard[0].speaker) for at, text in enumerate(texts)
+    ]
 
 
 def rewrite(segment: Segment, mentions: Sequence[Mention], threshold: float = REWRITE) -> Repaired:

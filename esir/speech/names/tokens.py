@@ -119,9 +119,8 @@ class Transcript:
         ends = ["<s>", "<s>", *(token.words[-1] for token in self.tokens)]
         asked = zip((token.words[0] for token in self.tokens), ends[1:], ends, strict=False)
         first = np.fromiter(map(trigrams().prob, map(list, asked)), float) * NATS
-        return np.maximum(first, UNKNOWN) + self.each(
-            lambda token: token.frequency - frequency(token.words[0])
-        )
+        rest = self.each(lambda token: token.frequency - frequency(token.words[0]))
+        return np.asarray(np.maximum(first, UNKNOWN) + rest)
 
     @cached_property
     def pair_counts(self) -> Floats:
