@@ -57,8 +57,8 @@ class Demo:
             if not self.collection.search(topic.title, 1, model="bm25")
             for hit in self.collection.search(topic.title, 1)
             if self._qrels[topic.id].get(hit.segment.id, 0) > 0
+            and {match.kind for match in hit.matches} == {kind}
             for match in hit.matches
-            if match.kind == kind
         ]
         return min(rescues, key=lambda pair: pair[0])[1] if rescues else None
 

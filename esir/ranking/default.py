@@ -27,6 +27,7 @@ _CERTAIN = 10
 """The term frequency of a name that was surely said."""
 
 _MOST_GRAMS = 300
+_LABELS = ("keywords", "summary", "alternatives")
 
 
 class Mix(NamedTuple):
@@ -109,7 +110,7 @@ def _query(index: Index, mix: Mix, wording: Wording) -> Query:
         for part in weigh(index, sound_field(mix), _grams(wording.words)):
             query.append(part[np.sort(np.argsort(-part.weights, kind="stable")[:_MOST_GRAMS])])
     if "suspects" in fields:
-        query += sound_alikes(index, _likely_names(wording))
+        query += sound_alikes(index, _likely_names(wording, query))
     return query
 
 
@@ -141,18 +142,20 @@ def _grams(words: Sequence[QueryWord]) -> dict[str, float]:
 
 
 def _sound_weight(word: QueryWord, phones: int) -> float:
-    if word.df is None:
+    if not word.stems:
         return 0.6
     # A long word has more grams, but is not that much more telling. One that the recogniser never
     # wrote can only be found by its sound.
     return float(word.weight * (6 / max(3, phones)) ** 0.3 * (1 if word.df else 2.25))
 
 
-def _likely_names(wording: Wording) -> dict[str, float]:
-    """Every word of a short query, and those of a long one that the recogniser never wrote."""
-    weights = {
-        word.token: 1 - wording.length * (0.7 if word.df == 0 else 1)
-        for word in wording.words
-        if word.df is not None
-    }
+def _likely_names(wording: Wording, query: Query) -> dict[str, float]:
+    """The words of a short query, and those of a long one that the recogniser never wrote."""
+    words = [word for word in wording.words if word.stems]
+    labels = {term for part in query if part.field in _LABELS for term in part.terms}
+    weights = {}
+    for word in words:
+        weight = (1 - wording.length) / len(words) ** 0.5 + 0.3 * wording.length * (word.df == 0)
+        # A guess must not outrank a segment that is labelled with the word.
+        weights[word.token] = weight * (0.2 if labels.issuperset(word.stems) else 1)
     return {token: weight for token, weight in weights.items() if weight > 0}

@@ -17,8 +17,10 @@ _REQUEST_STEMS = frozenset(map(stem, (DATA / "request_words.txt").read_text("utf
 class QueryWord(NamedTuple):
     token: str
     weight: float
-    df: float | None
-    """In how many transcripts its rarest term is; None for a stop word."""
+    stems: list[str]
+    """Empty for a stop word."""
+    df: float
+    """In how many transcripts its rarest stem is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +57,7 @@ def read_queries(index: Index, texts: Sequence[str]) -> Iterator[Wording]:
         in_text = index.statistics("text", list(by_stem))
         df = dict(zip(by_stem, in_text.df.tolist(), strict=True))
         words = [
-            QueryWord(token, weight, min(map(df.__getitem__, stems[token]), default=None))
+            QueryWord(token, weight, stems[token], min(map(df.__getitem__, stems[token]), default=0))
             for token, weight in zip(query, weights, strict=True)
         ]
         yield Wording(words, length, by_stem, in_text, by_spelling)
