@@ -49,18 +49,23 @@ class Demo:
                 )
         self.collection.index(SAMPLE / "interviews.jsonl", metadata=SAMPLE / "metadata.jsonl", replace=True)
 
-    def rescue(self, kind: str) -> Rescue | None:
-        """The topic that words miss and a match of this kind finds, whose words were heard worst."""
-        rescues = [
-            (ratio(match.heard, match.likely.lower()), Rescue(topic.title, hit))
-            for topic in self._topics
-            if not self.collection.search(topic.title, 1, model="bm25")
-            for hit in self.collection.search(topic.title, 1)
-            if self._qrels[topic.id].get(hit.segment.id, 0) > 0
-            and {match.kind for match in hit.matches} == {kind}
-            for match in hit.matches
-        ]
-        return min(rescues, key=lambda pair: pair[0])[1] if rescues else None
+    def rescues(self) -> dict[str, Rescue]:
+        """A topic that words miss and sound alone finds, and another that a recovered name finds."""
+        missed = [topic for topic in self._topics if not self.collection.search(topic.title, 1, model="bm25")]
+        chosen: dict[str, Rescue] = {}
+        for kind, fields in (("sound", "sounds"), ("name", None)):
+            found = [
+                (ratio(match.heard, match.likely.lower()), Rescue(topic.title, hit))
+                for topic in missed
+                for hit in self.collection.search(topic.title, 1, fields=fields)
+                if self._qrels[topic.id].get(hit.segment.id, 0) > 0
+                for match in hit.matches
+                if match.kind == kind
+            ]
+            if found:  # the one that was heard worst
+                chosen[kind] = min(found, key=lambda pair: pair[0])[1]
+                missed = [topic for topic in missed if topic.title != chosen[kind].query]
+        return chosen
 
     def table(self) -> Table:
         rows = [(fields, *(self._map(model, fields) for model in _MODELS)) for fields in _FIELD_SETS]

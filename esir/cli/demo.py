@@ -28,11 +28,10 @@ def demo(
         f"Indexed {counted(held.segments, 'passage')} of {counted(held.recordings, 'interview')}. They are "
         "fictional and model-written, were spoken by a TTS voice, and have a real recogniser's errors.\n"
     )
-    for kind, how in _RESCUES.items():
-        if rescue := tour.rescue(kind):
-            out.print(f'A search by words finds nothing for "{rescue.query}". {how}:\n', style="bold")
-            show([rescue.hit])
+    for kind, (query, hit) in tour.rescues().items():
+        out.print(f'A search by words finds nothing for "{query}". {_RESCUES[kind]}:\n', style="bold")
+        show([hit])
     out.print(tour.table())
     out.print("\nNow try:", style="bold")
     out.print(f'  esir search "child survivors in Sweden" -c {collection}')
-    out.print("  esir serve     and open the address that it prints, to search and read in a browser")
+    out.print("  esir serve    # and open the address that it prints in a browser")

@@ -1,7 +1,7 @@
 """Everything that is worked out for a segment before it is indexed: names, outliers, phrases and sounds."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import compress, repeat, tee
+from itertools import compress, repeat
 from typing import TYPE_CHECKING, Any
 
 from esir.engine.analysis import supplied
@@ -37,14 +37,17 @@ class Enricher:
 
     def sources(self, recordings: Iterable[Recording]) -> Iterator[dict[str, Any]]:
         """Each recording comes with all its metadata."""
-        all_scores: Iterable[Any] = repeat(None)
-        if self._detector:
-            recordings, ahead = tee(recordings)
-            all_scores = self._detector.score_recordings(ahead)
-        for recording, scores in zip(recordings, all_scores, strict=False):
-            yield from self._sources(recording, scores)
+        annotated: Iterable[tuple[Recording, Any, Any]] = zip(recordings, repeat(None), repeat(()))
+        if self._detector or "auto_keywords" in self._fields:
+            from esir.speech.keyphrases import annotate
 
-    def _sources(self, recording: Recording, scores: Sequence[Any] | None) -> Iterator[dict[str, Any]]:
+            annotated = annotate(recordings, self._detector)
+        for recording, scores, phrases in annotated:
+            yield from self._sources(recording, scores, phrases)
+
+    def _sources(
+        self, recording: Recording, scores: Sequence[Any] | None, phrases: Sequence[Sequence[str]]
+    ) -> Iterator[dict[str, Any]]:
         segments = recording.segments
         passages = list(map(Passage, segments, scores or repeat(None), self._mentions(recording)))
         doubts = scores if self._scores_are_auto else None
@@ -52,7 +55,9 @@ class Enricher:
             "clean": map(self._clean, passages),
             "phonetic": (supplied("phonetic", segment.text) for segment in segments),
             "sounds": (supplied("sounds", segment.text) for segment in segments),
-            "auto_keywords": self._keyphrases(recording, doubts),
+            "auto_keywords": (
+                segment.auto_keywords or found for segment, found in zip(segments, phrases, strict=False)
+            ),
             "names": (self._names(passage, recording.metadata.names) for passage in passages),
             "mentions": (weighted_mentions(self._forms(passage.mentions)) for passage in passages),
             "suspects": _later(suspects, segments, doubts),
@@ -93,17 +98,6 @@ class Enricher:
             return passage.segment.text
         kept = ~(passage.scores < self._detector.threshold)
         return " ".join(compress(passage.segment.text.split(), kept.tolist()))
-
-    @staticmethod
-    def _keyphrases(recording: Recording, scores: Sequence[Any] | None) -> Iterator[Sequence[str]]:
-        segments = recording.segments
-        found: Iterable[Sequence[str]] = repeat(())
-        if not all(segment.auto_keywords for segment in segments):
-            from esir.speech.keyphrases import keyphrases
-
-            found = keyphrases(segments, scores, recording.metadata.names)
-        for segment, phrases in zip(segments, found, strict=False):
-            yield segment.auto_keywords or phrases
 
 
 def _run_on(segment: Segment, following: Segment | None) -> str:
