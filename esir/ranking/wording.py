@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
+from unicodedata import normalize
 
 from esir.ranking.model import Statistics
 from esir.ranking.query import Index
@@ -39,7 +40,7 @@ class Wording:
 def read_queries(index: Index, texts: Sequence[str]) -> Iterator[Wording]:
     queries = [text.split() for text in texts]
     tokens = list(dict.fromkeys(chain.from_iterable(queries)))
-    stems = dict(zip(tokens, index.terms("text", list(map(_with_reading, tokens))), strict=True))
+    stems = dict(zip(tokens, index.terms("text", list(map(_forms, tokens))), strict=True))
     name_field = next((field for field in ("mentions", "names") if field in index.fields), None)
     spellings = dict(zip(tokens, index.terms(name_field, tokens), strict=True)) if name_field else {}
 
@@ -63,6 +64,7 @@ def read_queries(index: Index, texts: Sequence[str]) -> Iterator[Wording]:
         yield Wording(words, length, by_stem, in_text, by_spelling)
 
 
-def _with_reading(token: str) -> str:
-    """Recognisers write 1945 either way."""
-    return " ".join((token, *spoken(token))) if any(map(str.isdigit, token)) else token
+def _forms(token: str) -> str:
+    """Recognisers write 1945 either way, and files hold accented letters composed or not."""
+    read = spoken(token) if any(map(str.isdigit, token)) else ()
+    return " ".join(dict.fromkeys((normalize("NFC", token), normalize("NFD", token), *read)))

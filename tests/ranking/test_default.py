@@ -1,4 +1,6 @@
 import json
+import shlex
+from unicodedata import normalize
 
 import pytest
 
@@ -78,6 +80,14 @@ def test_a_query_with_no_words_is_no_error(archive, query):
     assert all(hit.score > 0 for hit in archive.search(query))
 
 
+def test_composed_and_decomposed_letters_find_each_other(new_collection, jsonl):
+    collection = new_collection()
+    texts = [{"id": form, "text": normalize(form, "новый 서울")} for form in ("NFC", "NFD")]
+    collection.index(jsonl(texts), fields="text")
+    for query in ("новый", normalize("NFD", "서울")):
+        assert sorted(ids(collection, query)) == ["NFC", "NFD"]
+
+
 def test_engine_and_local_scorers_agree(archive):
     topics = [
         Topic(str(n), text) for n, text in enumerate(["Sweden", "the town that was annihilated in 1945"])
@@ -96,8 +106,6 @@ def test_a_shortlist_keeps_exact_scores_and_filters(archive, monkeypatch):
 
 
 def test_a_run_records_the_command_that_makes_it_again(archive, cli, tmp_path):
-    import shlex
-
     (tmp_path / "my topics.tsv").write_text("1\tferry to Sweden\n")
     options = ("--model", "bm25(k1=0.9)", "--fields", "text,sounds^0.2", "--depth", 2)
     cli("run", "my topics.tsv", "-c", archive.name, *options, "-o", "a.run", cwd=tmp_path)
