@@ -54,7 +54,14 @@ def measure(data: Path, work: Path) -> Iterator[Row]:
 
     seconds = median_time(lambda: list(detector.score_recordings(meetings)))
     peer = median_time(lambda: plain_loop(meetings), repeats=1)
-    yield Row("auto, in Python", size, seconds, "plain loop", peer, f"{len(tokens) / seconds:,.0f} words/s")
+    yield Row(
+        "auto, in Python",
+        size,
+        seconds,
+        "loop with 2 of its 71 inputs",
+        peer,
+        f"{len(tokens) / seconds:,.0f} words/s",
+    )
     scored = list(zip(meetings, detector.score_recordings(meetings), strict=True))
     seconds = median_time(lambda: [keyphrases(r.segments, scores) for r, scores in scored])
     yield Row("keyphrases from those scores, in Python", size, seconds)
