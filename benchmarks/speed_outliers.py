@@ -58,7 +58,7 @@ def measure(data: Path, work: Path) -> Iterator[Row]:
         "auto, in Python",
         size,
         seconds,
-        "loop with 2 of its 71 inputs",
+        "loop with two of its inputs",
         peer,
         f"{len(tokens) / seconds:,.0f} words/s",
     )

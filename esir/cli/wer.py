@@ -26,6 +26,10 @@ def wer(
     vocabulary: Annotated[
         Path | None, typer.Option(help="The recogniser's word list or lexicon; by default, pocketsphinx's.")
     ] = None,
+    metadata: Annotated[
+        Path | None,
+        typer.Option(help="The recordings' names. All join the vocabulary, and --method spares them."),
+    ] = None,
     complete: Annotated[
         bool,
         typer.Option(help="Count reference segments that the hypothesis lacks as deleted, or omit them."),
@@ -64,7 +68,7 @@ def wer(
     from esir.evaluation.word_files import read_scores, read_vocabulary
     from esir.formats.corpus import read_recordings
 
-    inputs = [reference, hypothesis, vocabulary, unfiltered, background]
+    inputs = [reference, hypothesis, vocabulary, unfiltered, background, metadata]
     destination = Destination.choose(form, output, json=json, inputs=inputs)
     drawing = Destination.choose(None, plot, inputs=inputs) if plot else None
     if drawing and drawing.format not in (Format.html, Format.svg):
@@ -78,14 +82,22 @@ def wer(
         from esir.speech.outliers import Detector
 
         detector = Detector.parse(method or "auto", k, background)
+    words = read_vocabulary(vocabulary)
+    if metadata:
+        from esir.speech.outliers.transcripts import open_transcripts
+
+        with open_transcripts(unfiltered or hypothesis, metadata, None) as transcripts:
+            heard, words = list(transcripts), words | transcripts.name_words()
+    else:
+        heard = list(read_recordings(unfiltered or hypothesis))
     assessment = assess(
         list(read_recordings(reference)),
-        list(read_recordings(unfiltered or hypothesis)),
+        heard,
         detector=detector,
         scores=scores,
         threshold=threshold,
         filtered=list(read_recordings(hypothesis)) if unfiltered else None,
-        vocabulary=read_vocabulary(vocabulary),
+        vocabulary=words,
         normalise=normalise,
         complete=complete,
     )

@@ -70,6 +70,14 @@ def test_wer_measures_a_filter_alike_in_all_three_forms(esir):
         assert (row["unfiltered_cwer"], row["cwer"], row["lost"]) == pytest.approx((3 / 22, 1 / 20, 0))
 
 
+def test_wer_adds_listed_names_to_the_vocabulary_and_spares_them(esir, tmp_path):
+    (tmp_path / "lexicon").write_text("\n".join(set(HEARD.split()) - {"stanza"}), "utf-8")
+    line = "wer heard.jsonl heard.jsonl --vocabulary lexicon --method auto --json"
+    rows = [json.loads(esir(line + option).stdout) for option in ("", " --metadata names.jsonl")]
+    assert [row["oov_rate"] for row in rows] == pytest.approx([1 / 45, 0])
+    assert [row["lost"] for row in rows] == pytest.approx([2 / 22, 1 / 22])
+
+
 def test_pmi_warns_of_too_little_text(esir):
     done = esir("outliers heard.jsonl --method window-pmi-3max -k 100 -o -")
     assert json.loads(done.stdout)["text"] == HEARD

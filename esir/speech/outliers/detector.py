@@ -44,7 +44,7 @@ class Detector:
         """`k` is in percent. `background` names files or folders of text to count PMI on, read here."""
         method = method.strip().lower()
         parts = method.split("-")
-        choices = NEIGHBOURHOODS, MEASURES, AGGREGATES
+        choices = list(NEIGHBOURHOODS), list(MEASURES), list(AGGREGATES)
         is_variant = len(parts) == 3 and all(
             part in names for part, names in zip(parts, choices, strict=True)
         )

@@ -11,6 +11,7 @@ from esir.formats.files import StrPath
 from esir.formats.metadata import match_recordings, read_metadata
 from esir.records import Metadata, MetadataSheet, Name, Recording
 from esir.speech.outliers.detector import Paths
+from esir.speech.words import spoken
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +30,11 @@ class Transcripts:
     def described(self, recording: Recording) -> Recording:
         metadata = recording.metadata | self.sheet.recordings.get(recording.id, Metadata())
         return replace(recording, metadata=metadata | Metadata(self._variants_of(metadata.names)))
+
+    def name_words(self) -> set[str]:
+        """Every spoken word of every recording's names."""
+        forms = {form for recording in self for name in recording.metadata.names for form in name}
+        return {word for form in forms for word in spoken(form)}
 
     def _variants_of(self, names: Iterable[Name]) -> tuple[Name, ...]:
         forms = {form.casefold() for name in names for form in name}
