@@ -139,7 +139,9 @@ class Gathering:
                     transcript.alternatives += lattice.alternatives
                 digests, lent = [digest, *lattices], True
             if segments := passages.cut(transcript, name, self.options):
-                played = self._beside(source.path, written) if Path(written).name == written else None
+                played = self._beside(source.path, written)
+                if not played and transcript.media:
+                    played = media.named(source.path, transcript.media)
                 recording = Recording(name, segments, transcript.metadata, file.path, played)
                 richness = _richness(transcript, recording)
                 drafts.append((name, _Draft(self.spool.add_draft(recording), file.path, richness, digests)))

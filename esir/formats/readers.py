@@ -54,6 +54,8 @@ class Transcript:
     alternatives: list[Alternative] = field(default_factory=list)
     points: Sequence[Point] = ()
     metadata: Metadata = field(default_factory=Metadata)
+    media: object = None
+    """The audio or video file, as the transcript names it."""
 
 
 class Stray(Exception):

@@ -1,10 +1,9 @@
 """Segment JSON Lines, which `export` writes, and the documents of BEIR and Pyserini, which are like it."""
 
-import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields
-from pathlib import Path
+from functools import cache, partial
 from typing import Any
 
 import orjson
@@ -14,8 +13,6 @@ from esir.formats.files import StrPath, atomic
 from esir.formats.readers import Document, Options
 from esir.formats.source import Source
 from esir.records import MetadataSheet, Recording, Segment, Word
-
-log = logging.getLogger(__name__)
 
 ID = ("id", "_id", "docid", "doc_id", "docno", "segment_id", "document_id", "pid")
 TEXT = ("text", "contents", "content", "body", "transcript", "passage")
@@ -106,13 +103,18 @@ def _is_segment(record: dict[str, Any]) -> bool:
 
 
 def read(source: Source, options: Options) -> Iterator[Document]:
+    beside = cache(partial(media.beside, source.path.absolute()))
     for line, record in json_values.records(source):
         try:
             if "id" not in record or "text" not in record:
                 record = {name.strip().lower(): value for name, value in record.items()} | record
-            yield document(source, record, line)
+            found = document(source, record, line)
         except ValueError as error:
             raise source.error(str(error), line) from error
+        recording = found.segment.recording
+        if not found.media and recording and found.segment.start is not None:
+            found = found._replace(media=beside(recording))
+        yield found
 
 
 def document(source: Source, record: Mapping[str, Any], line: int | None) -> Document:
@@ -122,20 +124,12 @@ def document(source: Source, record: Mapping[str, Any], line: int | None) -> Doc
         rows = values.mapping(record.get("sheet_rows"), "sheet_rows")
         variants = metadata.names_from_json(record.get("sheet_variants"))
         sheet = MetadataSheet({name: metadata.from_json(row) for name, row in rows.items()}, variants)
-    played = _media(source, record["media"]) if record.get("media") else None
+    played = media.named(source.path, record["media"]) if record.get("media") else None
     return Document(from_json(record), line, metadata.from_json(own) if own else None, played, sheet)
 
 
 def _line(record: dict[str, Any]) -> bytes:
     return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)
-
-
-def _media(source: Source, written: object) -> str | None:
-    """The path will be served to a browser, so it must not name any other kind of file."""
-    if isinstance(written, str) and media.is_media(path := source.path.absolute().parent / Path(written)):
-        return str(path)
-    log.warning("%s: media %s is no audio or video file here; left out", source.path, values.brief(written))
-    return None
 
 
 def _names(value: object, what: str) -> tuple[str, ...]:

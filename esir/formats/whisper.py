@@ -5,7 +5,7 @@ from itertools import groupby, islice
 from typing import Any
 
 from esir.formats import values, words
-from esir.formats.readers import Transcript
+from esir.formats.readers import Stray, Transcript
 from esir.records import Word
 
 _LISTS = ("segments", "transcription", "chunks", "utterances", "words")
@@ -26,10 +26,13 @@ def recognises(first: Record) -> bool:
 
 
 def parse(records: list[Record]) -> Transcript:
+    if "esir" in records[0] and not records[0].get("segments"):
+        raise Stray("the transcript of a recording with no speech", warn=True)
     if _cues(records[0]) is None and not records[0].keys() <= _ABOUT_TEXT | set(_LISTS):
         records = [{"segments": records}]
     parts = list(map(_result, records))
-    return Transcript([cue for part in parts for cue in part.cues], any(part.word_times for part in parts))
+    cues = [cue for part in parts for cue in part.cues]
+    return Transcript(cues, any(part.word_times for part in parts), media=records[0].get("media"))
 
 
 def _cues(result: Record) -> list[Any] | None:

@@ -1,5 +1,6 @@
 """Adding and removing recordings, from the lock to the report."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -15,6 +16,8 @@ from esir.indexing.enrichment import detector_for
 from esir.indexing.plan import Plan
 from esir.indexing.update import Progress, Report, carry_out
 from esir.records import MetadataSheet
+
+log = logging.getLogger(__name__)
 
 
 def index(
@@ -34,7 +37,9 @@ def index(
         with Corpus(paths, known=plan.knows, **reading) as corpus:
             is_empty = not len(corpus) and not corpus.unchanged
             if corpus.problems and (replace or is_empty):
-                raise corpus.problems[0]
+                for problem in corpus.problems[:-1]:
+                    log.warning("%s", problem)
+                raise corpus.problems[-1]
             if is_empty and (paths or not plan.base):
                 where = ", ".join(map(str, paths))
                 raise UsageError(

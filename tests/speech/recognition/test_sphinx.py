@@ -102,7 +102,6 @@ def test_the_command_writes_what_the_index_reads(cli, clip, tmp_path):
     assert not (out / "siranoush.slf").exists()
 
 
-@pytest.mark.xfail(reason="the reader of Whisper's JSON ignores `media`")
 def test_a_transcript_leads_back_to_its_audio(sphinx, clip, tmp_path):
     (recording,) = read_recordings(transcribe([clip], tmp_path, sphinx).written)
     assert recording.media == str(clip)
@@ -118,3 +117,5 @@ def test_a_blank_tape_is_done_once_and_its_lattice_is_empty(sphinx, record, tmp_
         assert bool(transcribe([tape], out, model).written) == is_new
     assert not json.loads((out / "blank.json").read_text())["segments"]
     assert not (out / "blank.slf").read_bytes()
+    (out / "spoken.txt").write_text("the other tape has words")
+    assert [recording.id for recording in read_recordings([out])] == ["spoken"]
