@@ -16,7 +16,8 @@ from esir.speech.recognition.audio import pieces
 model = faster_whisper.WhisperModel(sys.argv[1], device="cpu", compute_type="int8")
 for path in sys.argv[2:]:
     (samples,) = pieces(pathlib.Path(path), 30)
-    list(model.transcribe(samples.astype("float32") / 32768, language="en", vad_filter=True, word_timestamps=True)[0])
+    sound = samples.astype("float32") / 32768
+    list(model.transcribe(sound, language="en", vad_filter=True, word_timestamps=True)[0])
 """
 
 
