@@ -117,5 +117,6 @@ def test_a_blank_tape_is_done_once_and_its_lattice_is_empty(sphinx, record, tmp_
         assert bool(transcribe([tape], out, model).written) == is_new
     assert not json.loads((out / "blank.json").read_text())["segments"]
     assert not (out / "blank.slf").read_bytes()
+    assert not list(read_recordings([out]))
     (out / "spoken.txt").write_text("the other tape has words")
     assert [recording.id for recording in read_recordings([out])] == ["spoken"]
