@@ -7,6 +7,9 @@ from typing import Literal, NamedTuple, Self
 Name = tuple[str, ...]
 """One person, place or organisation: the preferred form, then its variants."""
 
+PLACEHOLDER = "…"
+"""Stands in a transcript for a word that was stripped."""
+
 
 class Word(NamedTuple):
     """One whitespace-separated token of a transcript, with what the recogniser said of it."""

@@ -20,7 +20,7 @@ from esir.evaluation.error_rates import (
 from esir.evaluation.pairing import Pairing, pair_transcripts
 from esir.evaluation.report import Report, Section
 from esir.evaluation.tables import Cell, Table
-from esir.records import Recording
+from esir.records import PLACEHOLDER, Recording
 
 if TYPE_CHECKING:
     from esir.speech.outliers import Detector
@@ -30,7 +30,6 @@ log = logging.getLogger(__name__)
 Scores = Mapping[str, Sequence[float]]
 """Segment id to a score for each token of its text; NaN where there is none."""
 
-PLACEHOLDER = "…"
 REMOVED_BELOW = 0.5
 """The threshold that goes with `removal_scores`."""
 

@@ -10,12 +10,10 @@ import numpy as np
 from esir.formats.files import StrPath
 from esir.formats.metadata import to_json as metadata_to_json
 from esir.formats.segments import to_json
-from esir.records import Recording, Segment
+from esir.records import PLACEHOLDER, Recording, Segment
 from esir.speech.outliers.arrays import Flags, Floats
 from esir.speech.outliers.detector import Detector, Paths
 from esir.speech.outliers.transcripts import open_transcripts
-
-PLACEHOLDER = "…"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
