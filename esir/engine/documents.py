@@ -33,7 +33,7 @@ def to_source(passage: Passage, metadata: Metadata, fields: dict[str, Any]) -> d
         "auto_keywords": segment.auto_keywords,
         "entities": segment.entities,
         "mentions": passage.mentions,
-        "scores": passage.scores is not None and base64.b64encode(passage.scores.astype("<f2")).decode(),
+        "scores": passage.scores is not None and base64.b64encode(passage.scores.astype("<f2").data).decode(),
     }
     lists = {
         "keywords": segment.keywords,

@@ -124,4 +124,4 @@ def _version(answer: dict[str, Any]) -> dict[str, int]:
 
 def _boot() -> int:
     """Tells apart machines and containers that share a host name: when their first process began."""
-    return round(psutil.Process(psutil.pids()[0]).create_time())
+    return round(float(psutil.Process(psutil.pids()[0]).create_time()))
