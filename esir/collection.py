@@ -92,8 +92,8 @@ class Collection:
         """Adds the recordings in these files and folders, and replaces those that changed.
 
         A file that cannot be read is left out and reported in `problems`; with `replace`, or if there is
-        nothing else, it is an error. Settings that are not given stay as they are. `reading` takes
-        `passage_words`, `overlap` and `asr_field`.
+        nothing else, it is an error. Settings that are not given stay as they are, except with `replace`.
+        `reading` takes `passage_words`, `overlap` and `asr_field`.
         """
         from esir.indexing.commands import index
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -103,6 +103,12 @@ class Revision:
         if query is None or "search_after" in body:
             self.check()
 
+    def pages_of(self, parts: Sequence[str], serials: Iterable[int]) -> Iterator[list[Json]]:
+        """The same for the documents with these serial numbers, however many."""
+        ordered, size = sorted(serials), BATCH - 1  # a page that is not full is known to be the last
+        for start in range(0, len(ordered), size):
+            yield from self.pages(parts, batches.any_of("serial", ordered[start : start + size]))
+
     def passages(self, query: Json | None = None) -> Iterator[Passage]:
         return (from_source(source) for page in self.pages(SOURCE_FIELDS, query) for source in page)
 
@@ -111,7 +117,7 @@ class Revision:
         entries = self.catalogue.entries
         chosen = sorted(entries if ids is None else ids, key=lambda id: entries[id].first)
         serials = (serial for id in chosen for serial in entries[id].serials)
-        passages = self.passages(None if ids is None else batches.any_of("serial", serials))
+        passages = map(from_source, chain.from_iterable(self.pages_of(SOURCE_FIELDS, serials)))
         for id in chosen:
             entry = entries[id]
             segments = tuple(passage.segment for passage in islice(passages, entry.segments))

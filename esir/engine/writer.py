@@ -138,7 +138,7 @@ class Change:
     def retire(self, serials: Iterable[int]) -> None:
         self._retired = set(serials)
         if self._base and self._retired:
-            for page in self._base.pages(["id", *self._tallies], batches.any_of("serial", self._retired)):
+            for page in self._base.pages_of(["id", *self._tallies], self._retired):
                 self._retired_ids.update(source["id"] for source in page)
                 for field, tally in self._tallies.items():
                     tally.add(self._analyzer.counts(field, [value_of(source, field) for source in page]), -1)

@@ -143,9 +143,6 @@ class _Column(Sequence[Any]):
     def __iter__(self) -> Iterator[Any]:
         return iter(self._list)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.array(self._values if self._names is None else self._list, dtype)
-
     def __eq__(self, other: object) -> bool:
         return self._list == other
 
