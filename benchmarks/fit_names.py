@@ -86,9 +86,10 @@ def with_cues(one: Example, model: Model) -> Example:
 
 
 def excerpts(case: Case) -> Iterator[Case]:
-    """A few segments that have names, each as a recording by itself."""
+    """A few segments, each as a recording by itself. Not all have names, or short texts would seem to."""
     named = [at for at, segment in enumerate(case.said) if segment.entities]
-    for at in random.Random(case.recording + case.condition).sample(named, min(2, len(named))):
+    rng, every = random.Random(case.recording + case.condition), range(len(case.said))
+    for at in (*rng.sample(named, min(2, len(named))), *rng.sample(every, min(3, len(every)))):
         yield case._replace(condition="excerpt", heard=case.heard[at : at + 1], said=case.said[at : at + 1])
 
 
@@ -149,14 +150,14 @@ def fit(examples: list[Example], model: Model, cues_without: Callable[..., Cues]
         for one in examples
         if fold(one.case.recording) not in held
     ]
-    alone = fit_network([one.features for one in examples], "said", 2, 16)
+    alone = fit_network([one.features for one in examples], "said", 3, 16)
     model = replace(model, cues=cues_without(*held), networks={"alone": alone})
     tables = [shortlist(*one[1:], model)[1] for one in examples]
     halves = [
         {name: values[table["is_first"] + table["is_last"] > 0] for name, values in table.items()}
         for table in tables
     ]
-    model.networks["said"] = fit_network(tables, "said", 4, 24)
+    model.networks["said"] = fit_network(tables, "said", 6, 24)
     model.networks["whole"] = fit_network(halves, "whole", 3, 16)
     model.networks["right"] = fit_network(tables, "right", 2, 16, epochs=6)
     return model

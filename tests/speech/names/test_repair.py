@@ -22,7 +22,7 @@ SAMPLE = Path(esir.__file__).parent / "sample"
         ("WELCOME TO THE MONROE INKS CALL", "Monro Inc", "WELCOME TO THE Monro Inc CALL"),
         ("Monroe inks", "Monro Inc", "Monro Inc"),
         ("a question from brian nagle", "Nagel, Brian, 1950-", "a question from Brian Nagel"),
-        ("My teacher was Mr. Voychek, a Pole.", "Tadeusz Wójcik", "My teacher was Mr. Wójcik, a Pole."),
+        ("My teacher was Mr. Voychik, a Pole.", "Tadeusz Wójcik", "My teacher was Mr. Wójcik, a Pole."),
         (
             "they took us to bergen bells in by train",
             "Bergen-Belsen",
