@@ -1,6 +1,6 @@
 """The peer that an engineer would write with elasticsearch-py: `python -m benchmarks.plain_client FILE`.
 
-esir only lends it the connection, since the bare client refuses OpenSearch.
+esir only lends it the local engine's URL and a bridge, since the bare client refuses OpenSearch.
 """
 
 import gzip
@@ -12,12 +12,13 @@ from typing import Any
 from elasticsearch import Elasticsearch, helpers
 
 from esir.engine.client import connect
+from esir.engine.transport import Bridge
 
 INDEX = "plain-benchmark"
 
 
 def client() -> Elasticsearch:
-    return connect()._client
+    return Elasticsearch(connect().url, node_class=Bridge, request_timeout=120)
 
 
 def load(path: str) -> None:

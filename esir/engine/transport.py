@@ -16,7 +16,7 @@ _CONNECT_SECONDS = 10
 _SOCKET_BUFFER = 1 << 16
 
 
-class _Bridge(Urllib3HttpNode):
+class Bridge(Urllib3HttpNode):
     """Undoes what ties the client to its own major version: vendor media types and the product header."""
 
     def perform_request(
@@ -64,7 +64,7 @@ def open_client(address: Address, ca_certs: str | Path | None, timeout: float) -
     return Elasticsearch(
         address.url,
         headers={"authorization": address.authorization} if address.authorization else {},
-        node_class=_Bridge,
+        node_class=Bridge,
         serializers=dict.fromkeys(media_types, _Bytes()),
         request_timeout=timeout,
         max_retries=0,

@@ -17,7 +17,7 @@ _LEAST_SHARE = 0.55
 """Of the top score. A hit with less hardly ever moves to the top, and is not read."""
 _WINDOWS = (200, 50)
 """In words. A hit is read whole and close up, since errors far from the match mislead the model."""
-_FIRST_STAGE = 4
+_FIRST_STAGE = 7
 """What the top score is worth, in the model's logits."""
 _LEAST_LIKENESS = 80
 _LEAST_CONFIDENCE = 0.5
