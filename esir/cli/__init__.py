@@ -84,6 +84,8 @@ def main() -> None:
     # Left alone, the collector spends a tenth of a second walking imported modules, at start and at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Our matrices are small, and idle BLAS threads spin on the cores that the engine needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from esir.cli.console import Notices, complain
 
     log = logging.getLogger("esir")
