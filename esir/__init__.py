@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from esir.formats.runs import read_run, write_run
     from esir.formats.topics import read_topics
     from esir.records import Hit, Segment, Topic
+    from esir.speech.keyphrases import find_keyphrases
+    from esir.speech.names import repair_text
+    from esir.speech.names.batch import repair_files
+    from esir.speech.outliers.marking import find_outliers
 
 __all__ = [
     "Collection",
@@ -30,10 +34,14 @@ __all__ = [
     "collections",
     "connect",
     "evaluate",
+    "find_keyphrases",
+    "find_outliers",
     "read_qrels",
     "read_recordings",
     "read_run",
     "read_topics",
+    "repair_files",
+    "repair_text",
     "write_run",
 ]
 
@@ -47,6 +55,10 @@ _MODULES = {
     "formats.runs": ("read_run", "write_run"),
     "formats.topics": ("read_topics",),
     "records": ("Hit", "Segment", "Topic"),
+    "speech.keyphrases": ("find_keyphrases",),
+    "speech.names": ("repair_text",),
+    "speech.names.batch": ("repair_files",),
+    "speech.outliers.marking": ("find_outliers",),
 }
 
 
