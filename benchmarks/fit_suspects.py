@@ -173,7 +173,7 @@ def main(data: Path) -> None:
             found[one.version].update(zip((segment.id for segment in one.segments), suspects, strict=True))
         maps = [surname_map(data, found[version], edits) for version in RECOGNISERS]
         rows.append(["with" if scored else "without", *(f"{value:.3f}" for value in (*maps, mean(maps)))])
-    print_table(["outlier scores", *RECOGNISERS, "mean"], rows)
+    print_table(", ".join(["outlier scores", *RECOGNISERS, "mean"]), rows)
     np.savez(WEIGHTS, edits=edits, **fit_network([table for _, table in tables])._asdict())
 
 

@@ -89,7 +89,7 @@ def word_fields(mix: Mix, length: float) -> list[Field]:
         Field("auto_keywords", BM25(b=0), 0.05),
         Field("alternatives", BM25(b=0), 0.3),
         Field("names", BM25(b=0)),
-        Field("mentions", Confidence(), 2 - 1.5 * length),
+        Field("mentions", Confidence(), 4 - 3.5 * length),
     ]
 
 

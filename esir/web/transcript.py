@@ -98,7 +98,7 @@ class Reading:
 
 
 def _repairs(passage: Passage) -> dict[int, tuple[str, str]]:
-    """What `esir repair` would write, and what was heard, by its place among the words that were heard."""
+    """The sure changes of `esir repair`, and what was heard, by its place among the words that were heard."""
     repairs, shift = {}, 0
     for change in rewrite(passage.segment, passage.mentions).changes if passage.mentions else ():
         repairs[change.position - shift] = change.likely, change.heard
