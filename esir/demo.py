@@ -9,7 +9,7 @@ from rapidfuzz.fuzz import ratio
 from esir.collection import Collection
 from esir.errors import UsageError
 from esir.evaluation.judged import JudgedRanking
-from esir.evaluation.tables import Table
+from esir.evaluation.tables import Cell, Table
 from esir.formats.qrels import read_qrels
 from esir.formats.topics import read_topics
 from esir.records import Hit
@@ -68,7 +68,9 @@ class Demo:
         return chosen
 
     def table(self) -> Table:
-        rows = [(fields, *(self._map(model, fields) for model in _MODELS)) for fields in _FIELD_SETS]
+        rows: list[list[Cell]] = [
+            [each, *(self._map(model, each) for model in _MODELS)] for each in _FIELD_SETS
+        ]
         return Table(
             f"MAP over {len(self._topics)} topics",
             ("fields", *_MODELS),

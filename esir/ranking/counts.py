@@ -129,7 +129,7 @@ class Tally:
         self._tables = [np.zeros((3, 0), np.int64) if table is None else table]
 
     def add(self, counts: Counts, sign: int = 1) -> None:
-        self._tables.append(counts.table() * [[1], [sign], [sign]])
+        self._tables.append(counts.table() * np.array([[1], [sign], [sign]], np.int64))
         # Merging only when the backlog outgrows the table keeps the whole job linear.
         if sum(table.shape[1] for table in self._tables) > 2 * self._tables[0].shape[1] + 1_000_000:
             self.table()

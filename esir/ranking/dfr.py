@@ -15,7 +15,8 @@ class Divergence(Model):
     """Terrier weights a query term by its count over the largest count."""
 
     def query_weights(self, qtf: Floats, terms: Statistics) -> Floats:
-        return np.divide(qtf, qtf.max())
+        weights: Floats = np.divide(qtf, qtf.max())
+        return weights
 
 
 @dataclass(frozen=True, slots=True)

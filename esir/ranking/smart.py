@@ -41,7 +41,9 @@ def scales(triple: str, weights: Floats, rows: NDArray[np.intp], size: int, time
     """One over the norm of each of `size` vectors; `weights[i]` occurs `times[i]` times in `rows[i]`."""
     p = NORM[triple[2]]
     norms = np.bincount(rows, weights**p * times, size) ** (1 / p)
-    return np.divide(1, norms, out=np.zeros(size), where=norms > 0)
+    inverse = np.zeros(size)
+    np.divide(1, norms, out=inverse, where=norms > 0)
+    return inverse
 
 
 def simplest(triple: str) -> str:
@@ -72,11 +74,12 @@ class Scheme(Model):
         return f"{self.document}.{self.query}"
 
     def query_weights(self, qtf: Floats, terms: Statistics) -> Floats:
-        tf, idf, norm = simplest(self.query)
+        tf, idf, norm = tuple(simplest(self.query))
         weights: Floats = TF[tf](qtf, qtf.max()) * IDF[idf](terms.documents, terms.df)
         if norm != "n":
             weights = weights * scales(self.query, weights, np.zeros(len(weights), np.intp), 1)
-        return weights * IDF[self.document[1]](terms.documents, terms.df)
+        weights *= IDF[self.document[1]](terms.documents, terms.df)
+        return weights
 
     def term_weight(self, posting: Posting, term: Statistics) -> Value:
         return TF[simplest(self.document)[0]](posting.tf, posting.peak)
