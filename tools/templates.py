@@ -1,5 +1,6 @@
 """The stored search templates, made from the definitions that Python ranks by."""
 
+from collections import defaultdict
 from typing import Any
 
 from esir.engine.mapping import PAPERS_FIELD
@@ -10,11 +11,10 @@ from esir.ranking.settings import Field
 
 Json = dict[str, Any]
 
-_TIMED, _RECORDED = {"exists": {"field": "start"}}, {"exists": {"field": "recording"}}
 _KINDS: dict[Kind, Json] = {
-    "documents": {"must_not": [_RECORDED]},
-    "recordings": {"filter": [_RECORDED], "must_not": [_TIMED]},
-    "timed": {"filter": [_RECORDED, _TIMED]},
+    "timed": {"exists": {"field": "start"}},
+    "recordings": {"exists": {"field": "recording"}},
+    "documents": {"match_all": {}},
 }
 _MIXED = ("text", "clean", "phonetic", "sounds", "keywords", "auto_keywords", "summary", "names")
 
@@ -22,19 +22,29 @@ _MIXED = ("text", "clean", "phonetic", "sounds", "keywords", "auto_keywords", "s
 def templates() -> dict[str, Json]:
     mix = [_match(field, _parameter(field, int(field == "text"))) for field in _MIXED]
     return {
-        "esir-default": _request({"bool": {"should": [_default(kind) for kind in _KINDS]}}),
+        "esir-default": _request(_default()),
         "esir-lnn.ntn": _request(_match(PAPERS_FIELD)),
         "esir-mix": _request({"bool": {"should": mix}}),
     }
 
 
-def _default(kind: Kind) -> Json:
+def _default() -> Json:
     """A template cannot measure its query, so it weighs the fields as for a sentence."""
-    fields = [*word_fields(MIXES[kind], length=1), sound_field(MIXES[kind])]
-    clauses = {field.name: _match(field.name, boost) for field in fields if (boost := _built_in(field))}
+    boosts: dict[str, dict[Kind, float]] = defaultdict(dict)
+    for kind, mix in MIXES.items():
+        for field in (*word_fields(mix, length=1), sound_field(mix)):
+            boosts[field.name][kind] = _built_in(field)
+    clauses = {field: _by_kind(field, own) for field, own in boosts.items() if any(own.values())}
     # Context may lift a hit, but must not make one: the query may be a single name.
-    support = [clauses.pop("context")] if "context" in clauses else []
-    return {"bool": {"must": {"bool": {"should": list(clauses.values())}}, "should": support, **_KINDS[kind]}}
+    context = clauses.pop("context")
+    return {"bool": {"must": {"bool": {"should": list(clauses.values())}}, "should": context}}
+
+
+def _by_kind(field: str, boosts: dict[Kind, float]) -> Json:
+    if len(set(boosts.values())) == 1:
+        return _match(field, boosts["timed"])
+    functions = [{"filter": when, "weight": boosts[kind]} for kind, when in _KINDS.items()]
+    return {"function_score": {"query": _match(field), "functions": functions, "score_mode": "first"}}
 
 
 def _built_in(field: Field) -> float:

@@ -81,11 +81,13 @@ def word_fields(mix: Mix, length: float) -> list[Field]:
 
     A sentence asks for a subject, which labels and surroundings tell best; a name asks for a moment.
     """
+    # Where few segments have labels, all of those are long against the average.
+    labels = BM25(b=0.75 * length)
     return [
         Field("text", BM25(mix.k1)),
         Field("context", BM25(0.8), mix.context * length),
-        Field("keywords", BM25(), 2 + 23 * length),
-        Field("summary", BM25(), 1 + 3 * length),
+        Field("keywords", labels, 2 + 23 * length),
+        Field("summary", labels, 1 + 3 * length),
         Field("auto_keywords", BM25(b=0), 0.05),
         Field("alternatives", BM25(b=0), 0.3),
         Field("names", BM25(b=0)),

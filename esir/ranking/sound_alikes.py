@@ -29,6 +29,8 @@ _CROWDING = 0.4
 """The power of df that a sound's odds are divided by: a common sound has other explanations."""
 _ABSENT = 5.0
 """The log odds that the word was not said at all, or left no trace."""
+_LEAST_ODDS = 1.0
+"""The log odds that a sound needs by itself, or any word would find the likeliest names."""
 _WHEN_LISTED = 0.15
 
 
@@ -62,6 +64,7 @@ def misheard_as(word: str, table: Integers, tree: Tree, edits: Odds) -> dict[str
     if not 1 < len(said) <= 1.5 * LONGEST_SOUND:
         return {}
     rows, odds = tree.search(said, edits)
+    rows, odds = rows[odds > _LEAST_ODDS], odds[odds > _LEAST_ODDS]
     df, cf = table[1:, rows]
     odds = odds - _CROWDING * np.log(df)
     typical = odds + np.log(cf / df) / _FLATTENING

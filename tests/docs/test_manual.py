@@ -83,14 +83,16 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
 
 
-@pytest.mark.parametrize("pages", [("archive.md",), ("experiments.md", "ranking.md")], ids=" ".join)
+@pytest.mark.parametrize(
+    "pages", [("archive.md", "ranking.md"), ("experiments.md", "kibana.md")], ids=" ".join
+)
 def test_a_readers_path_works(cli, folder, name, pages):
     written = [
         line for page in pages for line in commands(page) if line[0] != "serve" and "--rerank" not in line
     ]
     assert len(written) > 8
     for command, *arguments in written:
-        own = ["-c", name] if "-c" in options(COMMANDS[command]) else []
+        own = ["-c", name] if "--collection" in options(COMMANDS[command]) else []
         done = cli(command, *arguments, *own)
         assert done.stdout or "-o" in arguments, arguments
 

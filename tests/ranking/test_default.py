@@ -58,6 +58,11 @@ def test_finds(archive, query, first):
     assert ids(archive, query)[0] == first
 
 
+@pytest.mark.parametrize("word", ["zebra", "xylophone", "Kowalski"])
+def test_a_word_that_nothing_sounds_like_finds_nothing(archive, word):
+    assert ids(archive, word) == []
+
+
 def test_words_alone_miss_what_sound_finds(archive):
     assert ids(archive, "annihilated", model="bm25") == []
 
