@@ -1,5 +1,6 @@
 """How fast files are read, beside a bare parse of the same files, and in how much memory."""
 
+import gc
 import gzip
 import json
 import sys
@@ -11,12 +12,14 @@ import webvtt
 
 from benchmarks.timing import ESIR, Row, median_time, process
 from esir import read_recordings
+from esir.cli import GC_THRESHOLD
 
 _WORD_SECONDS = 0.4
 _READ = "import sys, esir; sum(1 for _ in esir.read_recordings(sys.argv[1]))"
 
 
 def measure(data: Path, work: Path) -> Iterator[Row]:
+    gc.set_threshold(GC_THRESHOLD)  # as inside `esir index`, and for the peers too
     collection = data / "meetings" / "asr.jsonl.gz"
     meetings = [
         [word for segment in group for word in segment["text"].split()]

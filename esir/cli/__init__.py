@@ -15,6 +15,9 @@ import typer
 
 from esir.errors import EsirError
 
+GC_THRESHOLD = 100_000
+"""Objects made between two runs of the garbage collector."""
+
 # Command -> module:function, by the panel of `esir --help` that lists it.
 COMMANDS = {
     "Search": {
@@ -82,7 +85,7 @@ def _with_reranker(arguments: list[str]) -> Iterator[str]:
 
 def main() -> None:
     # Left alone, the collector spends a tenth of a second walking imported modules, at start and at exit.
-    gc.set_threshold(100_000)
+    gc.set_threshold(GC_THRESHOLD)
     atexit.register(gc.freeze)
     # Our matrices are small, and idle BLAS threads spin on the cores that the engine needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
