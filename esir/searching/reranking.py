@@ -1,5 +1,6 @@
 """Ranks, and fetches the best hits for a neural model to read again."""
 
+import logging
 from collections.abc import Sequence
 
 from esir.engine import batches
@@ -9,6 +10,8 @@ from esir.ranking.query import Query, Scorer
 from esir.ranking.rerank import DEPTH, contenders, reranked
 from esir.records import Ranked
 from esir.speech.matches import Matcher
+
+log = logging.getLogger(__name__)
 
 
 def reranked_run(
@@ -23,4 +26,6 @@ def reranked_run(
             revision.check()
         ids, scores = reranked(reader, text, Matcher(text, {part.field for part in query}), first, found)
         rankings.append(Ranked(ids[:depth], scores[:depth]))
+        if len(rankings) % 100 == 0:
+            log.info("Reranked %d of %d topics.", len(rankings), len(texts))
     return rankings
