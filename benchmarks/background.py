@@ -9,6 +9,7 @@ Brown, MASC, Reuters, ABC news, Europarl, presidents' addresses, film reviews, w
 import argparse
 import html
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from esir.formats.segments import write_recordings
@@ -27,8 +28,8 @@ PLAIN = (
 TAGGED = {"brown/c???": r"/\S+", "masc_tagged/*/*.txt": r"_\S+"}
 
 
-def texts(corpora):
-    def files(pattern):
+def texts(corpora: Path) -> Iterator[str]:
+    def files(pattern: str) -> Iterator[str]:
         paths = sorted(corpora.glob(pattern))
         if not paths:
             raise SystemExit(f"{corpora} has no {pattern}; download and unzip that corpus")
@@ -47,7 +48,7 @@ def texts(corpora):
             yield " ".join([*entry.replace("_", " ").split(), gloss])
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--nltk-data", type=Path, required=True)
     parser.add_argument("-o", "--output", type=Path, required=True)

@@ -10,6 +10,7 @@ import secrets
 import socket
 import tempfile
 import threading
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
@@ -17,10 +18,12 @@ from pathlib import Path
 import numpy as np
 
 from esir import Collection, connect, read_recordings, read_topics
+from esir.engine.client import Engine
 from esir.engine.launch import await_ready, launch
 from esir.errors import EngineError
 from esir.evaluation.tables import Table
 from esir.formats.segments import write_recordings
+from esir.records import Run, Topic
 
 FIELDS = "text,sounds,context"
 RANKINGS = [{}, {"model": "ltc.ltc"}, {"model": "lnc.ltc"}, {"model": "dph", "fields": "text,context^0.2"}]
@@ -28,13 +31,13 @@ TOPICS = 64
 
 
 class Cluster:
-    def __init__(self, folder):
+    def __init__(self, folder: Path) -> None:
         self._folder, self.nodes = folder, {}
         with ExitStack() as stack:
             listeners = {name: stack.enter_context(socket.create_server(("127.0.0.1", 0))) for name in "abc"}
             self._ports = {name: listener.getsockname()[1] for name, listener in listeners.items()}
 
-    def start(self, *names):
+    def start(self, *names: str) -> None:
         for name in names:
             settings = {
                 "node.name": name,
@@ -47,17 +50,17 @@ class Cluster:
         for name in names:
             await_ready(self.nodes[name])
 
-    def kill(self, *names):
+    def kill(self, *names: str) -> None:
         for name in names or list(self.nodes):
             self.nodes[name].stop(kill=True)
 
 
-def settle(engine, nodes, status):
+def settle(engine: Engine, nodes: int, status: str) -> None:
     wanted = {"wait_for_nodes": nodes, "wait_for_status": status, "timeout": "5m"}
     engine.request("GET", "/_cluster/health", request_timeout=310, **wanted)
 
 
-def same(run, wanted):
+def same(run: Run, wanted: Run) -> bool:
     """Whether scores agree to 1e-6 rank by rank, with the same documents above the last score."""
     for topic, (ids, scores) in wanted.items():
         found = dict(zip(*run[topic], strict=True))
@@ -69,13 +72,15 @@ def same(run, wanted):
     return True
 
 
-def trials(cluster, single, part, whole, topics):
+def trials(
+    cluster: Cluster, single: Collection, part: Path, whole: Path, topics: Sequence[Topic]
+) -> Iterator[tuple[str, str, bool]]:
     """Each trial's name, what came of it, and whether that is right."""
 
-    def runs(collection):
+    def runs(collection: Collection) -> list[Run]:
         return [collection.run(topics, **ranking) for ranking in RANKINGS]
 
-    def compare(wanted, error_will_do=False):
+    def compare(wanted: Sequence[Run], error_will_do: bool = False) -> tuple[str, bool]:
         try:
             is_same = all(map(same, runs(spread), wanted))
         except EngineError as error:
@@ -122,7 +127,7 @@ def trials(cluster, single, part, whole, topics):
     yield "two nodes of three dead", *compare(after, error_will_do=True)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     meetings = parser.parse_args().data / "meetings"

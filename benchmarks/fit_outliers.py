@@ -5,16 +5,19 @@ python -m benchmarks.fit_outliers --data DIR --without squad -o weights.npz
 """
 
 import argparse
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 import esir
 from esir.evaluation.content_words import GOOD, NOT_CONTENT, label_words
 from esir.formats.corpus import read_recordings
 from esir.records import Recording, Segment
 from esir.speech.outliers import auto
+from esir.speech.outliers.arrays import Flags, Floats
 from esir.speech.outliers.batch import Batch
 from esir.speech.outliers.evidence import Evidence
 from esir.speech.outliers.network import Network
@@ -35,29 +38,29 @@ DECAY = 0.007
 
 
 @cache
-def recordings(path):
+def recordings(path: Path) -> list[Recording]:
     return list(read_recordings(path))
 
 
-def references(path, segments):
+def references(path: Path, segments: Iterable[Segment]) -> list[Segment]:
     """The correct text of each segment."""
     said = {segment.id: segment for recording in recordings(path) for segment in recording.segments}
     return [said[segment.id] for segment in segments]
 
 
-def labelled(heard, reference):
+def labelled(heard: Sequence[Recording], reference: Path) -> tuple[Batch, NDArray[np.int8]]:
     """A batch of recordings, and each of its tokens' labels."""
     batch = Batch(heard)
     return batch, np.concatenate(label_words(references(reference, batch.segments), batch.segments))
 
 
-def as_clips(recording, rng):
+def as_clips(recording: Recording, rng: np.random.Generator) -> list[Recording]:
     """The same words as recordings of a few passages each."""
     size, segments = rng.choice([1, 1, 2, 4, 8]), recording.segments
     return [Recording("", segments[start : start + size]) for start in range(0, len(segments), size)]
 
 
-def as_utterances(recording, rng):
+def as_utterances(recording: Recording, rng: np.random.Generator) -> Recording:
     """The same words in segments of a sentence or two."""
     size = rng.integers(10, 60)
     tokens = [token for segment in recording.segments for token in segment.text.split()]
@@ -66,7 +69,7 @@ def as_utterances(recording, rng):
 
 
 @cache
-def examples(data, collection, version):
+def examples(data: Path, collection: str, version: str) -> tuple[Floats, Flags]:
     """Evidence, and whether the word is right. The text is also cut as users' shorter files are."""
     rng = np.random.default_rng(0)
     whole = recordings(data / collection / f"{version}.jsonl.gz")
@@ -90,7 +93,7 @@ def examples(data, collection, version):
     return np.vstack(evidence), np.concatenate(right)
 
 
-def fit_network(evidence, right):
+def fit_network(evidence: Floats, right: Flags) -> Network:
     """Adam on the log loss with weight decay, from a fixed seed."""
     rng, width = np.random.default_rng(0), evidence.shape[1]
     network = Network(
@@ -129,7 +132,7 @@ def fit_network(evidence, right):
     return Network(**{name: np.round(value, 4).astype("f4") for name, value in vars(network).items()})
 
 
-def fit_blend(network, heard):
+def fit_blend(network: Network, heard: Sequence[Recording]) -> Floats:
     """Logistic regression by Newton's method. Of our transcripts, only the demo's have confidences."""
     batch, labels = labelled(heard, SAMPLE / "reference.jsonl")
     places = auto.judged(batch)
@@ -142,7 +145,7 @@ def fit_blend(network, heard):
     return np.round(blend, 3)
 
 
-def fit(data, without=None):
+def fit(data: Path, without: str | None = None) -> auto.Weights:
     parts = [
         examples(data, collection, version)
         for collection, versions in COLLECTIONS.items()
@@ -153,7 +156,7 @@ def fit(data, without=None):
     return auto.Weights(network, fit_blend(network, recordings(SAMPLE / "interviews.jsonl")))
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--without", choices=COLLECTIONS, help="a collection to leave out")

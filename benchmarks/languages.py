@@ -9,6 +9,7 @@ dict-freedict-spa-eng and dict-freedict-deu-eng.
 import argparse
 import logging
 import secrets
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import combinations
 from pathlib import Path
@@ -20,6 +21,7 @@ from esir.formats.files import atomic
 from esir.formats.qrels import read_qrels
 from esir.formats.topics import read_topics
 from esir.ranking.translation import parse_translator, translate
+from esir.records import Topic
 
 FLAN = {"flan-t5-base": "hf:google/flan-t5-base"}
 FREEDICT = "dict:/usr/share/dictd/freedict-{}-eng.index"
@@ -29,7 +31,7 @@ TRANSLATORS = {
 }
 
 
-def cached(topics, spec, path):
+def cached(topics: Sequence[Topic], spec: str, path: Path) -> str:
     """One translator's own output, as a topic file."""
     if not path.exists():
         english = parse_translator(spec).translate(topics)
@@ -38,7 +40,7 @@ def cached(topics, spec, path):
     return str(path)
 
 
-def versions(squad, cache):
+def versions(squad: Path, cache: Path) -> Iterator[tuple[str, str, list[Topic]]]:
     """(language, how it was translated, topics), English first."""
     yield "en", "none", read_topics(squad / "xquad.en.tsv")
     for language, specs in TRANSLATORS.items():
@@ -52,7 +54,7 @@ def versions(squad, cache):
                 yield language, " + ".join(names), translate(topics, [files[name] for name in names])
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--cache", type=Path, required=True, help="where translations are kept")

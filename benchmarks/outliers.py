@@ -6,18 +6,22 @@
 """
 
 import argparse
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import product
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from benchmarks.fit_outliers import COLLECTIONS, SAMPLE, fit, fit_blend, labelled, recordings, references
 from esir.evaluation.content_words import GOOD, NOT_CONTENT, ContentWords, label_words
-from esir.evaluation.tables import Table
+from esir.evaluation.tables import Cell, Table
+from esir.records import Recording
 from esir.speech.keyphrases import keyphrases
 from esir.speech.outliers import Detector, auto
+from esir.speech.outliers.arrays import Floats
 from esir.speech.outliers.batch import Batch
 from esir.speech.outliers.coherence import AGGREGATES, NEIGHBOURHOODS
 
@@ -28,19 +32,19 @@ EVERY = 4
 fitted = cache(fit)
 
 
-def files(data, name):
+def files(data: Path, name: str) -> tuple[Path, Path]:
     return data / f"{name}.jsonl.gz", (data / name).with_name("reference.jsonl.gz")
 
 
-def content_words(labels, scores):
+def content_words(labels: NDArray[np.int8], scores: Floats) -> ContentWords:
     return ContentWords(labels[labels != NOT_CONTENT] == GOOD, scores[labels != NOT_CONTENT])
 
 
-def percentages(title, columns, rows):
+def percentages(title: str, columns: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Table:
     return Table(title, columns, rows, formats=dict.fromkeys(columns[1:], ".1%"))
 
 
-def auto_tables(data, _):
+def auto_tables(data: Path, _: Path | None) -> Iterator[Table]:
     rows, threshold = {}, Detector().threshold
     for collection, versions in COLLECTIONS.items():
         for name in (f"{collection}/{version}" for version in versions):
@@ -71,7 +75,7 @@ def auto_tables(data, _):
     yield confidence_table()
 
 
-def confidence_table():
+def confidence_table() -> Table:
     """On the demo's interviews, each scored with a blend that was fitted on the others."""
     interviews, network = recordings(SAMPLE / "interviews.jsonl"), auto.shipped_weights().network
     ways = {"text": [], "confidence": [], "both": []}
@@ -90,7 +94,7 @@ def confidence_table():
     )
 
 
-def keyphrase_tables(data, background):
+def keyphrase_tables(data: Path, background: Path | None) -> Iterator[Table]:
     rows = []
     for name in (*HEADLINE, "calls/wer13"):
         heard, said = files(data, name)
@@ -105,7 +109,9 @@ def keyphrase_tables(data, background):
     yield percentages("Keyphrases", ["transcripts and filter", "cWER", "good keywords kept"], rows)
 
 
-def keyword_counts(heard, said, detector, weights):
+def keyword_counts(
+    heard: Iterable[Recording], said: Path, detector: Detector | None, weights: auto.Weights | None
+) -> tuple[int, int]:
     labels = []
     for recording in heard:
         scores = None
@@ -119,16 +125,16 @@ def keyword_counts(heard, said, detector, weights):
 
 
 @cache
-def counted_on(background):
+def counted_on(background: Path) -> Detector:
     return Detector.parse("all-pmi-avg", background=background)
 
 
-def variant(method, background):
+def variant(method: str, background: Path) -> Detector:
     """Counts the corpus once for all the variants."""
     return replace(counted_on(background), method=method)
 
 
-def variant_tables(data, background):
+def variant_tables(data: Path, background: Path | None) -> Iterator[Table]:
     cells = {}
     for name in HEADLINE:
         heard, said = files(data, name)
@@ -157,7 +163,7 @@ def variant_tables(data, background):
 PARTS = {"auto": auto_tables, "keyphrases": keyphrase_tables, "variants": variant_tables}
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--background", type=Path)

@@ -13,7 +13,7 @@ from scipy.stats import pearsonr
 
 from esir.evaluation.tables import Table
 from esir.formats.corpus import read_recordings
-from esir.speech.similarity import COUNTED, similarity
+from esir.speech.similarity import COUNTED, Similarity, similarity
 from esir.speech.similarity.corpus import Counts
 
 RATINGS = {"M&C": "EN-MC-30.txt", "R&G": "EN-RG-65.txt"}
@@ -28,7 +28,7 @@ SLIDES = {
 }
 
 
-def agreement(measure, path):
+def agreement(measure: Similarity, path: Path) -> tuple[float, int]:
     """Pearson's r, and how many pairs the measure does not know, which count as 0."""
     pairs = [line.split() for line in path.read_text("utf-8").splitlines()]
     scores = np.array([measure(first, second) for first, second, _ in pairs])
@@ -36,7 +36,7 @@ def agreement(measure, path):
     return float(pearsonr(np.nan_to_num(scores), ratings).statistic), int(np.isnan(scores).sum())
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--background", type=Path, required=True)

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,7 +25,7 @@ keyphrases(recording.segments, Detector().scores(recording.segments))
 """
 
 
-def plain_loop(recordings):
+def plain_loop(recordings: Iterable[Recording]) -> list[tuple[int, int]]:
     """Two of `auto`'s kinds of evidence, a word at a time: trigram probability and recurrence."""
     probability, scores = trigrams().prob, []
     for recording in recordings:
@@ -37,7 +37,7 @@ def plain_loop(recordings):
     return scores
 
 
-def copies(recordings, times):
+def copies(recordings: Sequence[Recording], times: int) -> Iterator[Recording]:
     for copy in range(times):
         for recording in recordings:
             name = f"{recording.id}-{copy}"
