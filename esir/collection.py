@@ -86,20 +86,30 @@ class Collection:
         outliers: str | None = None,
         k: float | None = None,
         background: StrPath | None = None,
+        passage_words: int | None = None,
+        overlap: int | None = None,
+        asr_field: str | None = None,
         progress: "Progress | None" = None,
-        **reading: Any,
     ) -> "Report":
         """Adds the recordings in these files and folders, and replaces those that changed.
 
         A file that cannot be read is left out and reported in `problems`; with `replace`, or if there is
         nothing else, it is an error. Settings that are not given stay as they are, except with `replace`.
-        `reading` takes `passage_words`, `overlap` and `asr_field`.
         """
         from esir.indexing.commands import index
 
         listed = [paths] if isinstance(paths, str | PathLike) else list(paths)
-        changes = _settings(fields, shards, outliers, k, background)
-        report = index(self._aliases, listed, metadata, replace, changes, reading, progress)
+        changes = _settings(
+            fields,
+            shards,
+            outliers,
+            k,
+            background,
+            passage_words=passage_words,
+            overlap=overlap,
+            asr_field=asr_field,
+        )
+        report = index(self._aliases, listed, metadata, replace, changes, progress)
         with suppress(EngineError):  # a server may lack the module, or a user the privilege
             install_templates(self.engine)
         return report
@@ -118,7 +128,7 @@ class Collection:
             raise self._absent()
 
     def export(self, path: StrPath) -> None:
-        """Writes segment JSON Lines from which `index` builds the same collection."""
+        """Writes segment JSON Lines from which `index`, with the same settings, builds it again."""
         from esir.formats.segments import write_recordings
 
         def write(revision: Revision) -> None:
@@ -126,7 +136,10 @@ class Collection:
                 path, revision.recordings(), MetadataSheet(revision.catalogue.rows, revision.variants)
             )
 
-        self.read(write)
+        if fspath(path) == "-":  # what has been printed cannot be begun again
+            write(self.revision())
+        else:
+            self.read(write)
 
     def recordings(self) -> list[str]:
         return self.read(lambda revision: sorted(revision.catalogue.entries))
@@ -178,7 +191,10 @@ class Collection:
 
         def find(revision: Revision) -> list[Hit]:
             search = Search(revision, query, ranking, filters, _reranker(rerank))
-            return search.by_recording(n) if group else search.hits(n)
+            hits = search.by_recording(n) if group else search.hits(n)
+            if not hits:
+                search.report_unknown_filters()
+            return hits
 
         return self.read(find)
 
@@ -253,7 +269,7 @@ class Collection:
         try:
             return install_templates(self.engine)
         except EngineError as error:
-            log.warning("this server takes no search templates; all else works (%s)", error)
+            log.warning("the server would not store the search templates; all else works (%s)", error)
             return []
 
     def revision(self) -> Revision:
@@ -320,9 +336,10 @@ def _settings(
     outliers: str | None,
     k: float | None,
     background: StrPath | None,
+    **reading: Any,
 ) -> Callable[[Settings], Settings]:
     """What the options that were given make of a collection's settings."""
-    given: dict[str, Any] = {}
+    given = {name: value for name, value in reading.items() if value is not None}
     if fields is not None:
         chosen = {"text", *map(check_field, split_list(fields) if isinstance(fields, str) else fields)}
         given["fields"] = tuple(field for field in FIELDS if field in chosen)

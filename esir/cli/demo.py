@@ -2,8 +2,9 @@ from typing import Annotated
 
 from typer import Option
 
-from esir.cli.console import counted, err, out
+from esir.cli.console import err, out
 from esir.cli.search import show
+from esir.phrasing import counted
 
 _RESCUES = {"sound": "Its sound finds it", "name": "The recording's list of names finds it"}
 

@@ -3,10 +3,11 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from esir.cli.console import complain, counted, err, out, printable, progress
+from esir.cli.console import complain, err, out, printable, progress
 from esir.cli.options import CollectionName
+from esir.phrasing import counted, listing
 
-_READING, _SETTINGS = "Reading", "Settings (kept for later additions)"
+_SETTINGS = "Settings (kept for later additions)"
 
 
 def index(
@@ -21,13 +22,14 @@ def index(
         bool, Option("--replace", help="Build from these files alone, and then swap out the old collection.")
     ] = False,
     passage_words: Annotated[
-        int | None, Option(help="About how many words a passage has. Default: 150.", rich_help_panel=_READING)
+        int | None,
+        Option(help="About how many words a passage has. Default: 150.", rich_help_panel=_SETTINGS),
     ] = None,
     overlap: Annotated[
-        int | None, Option(help="Words that a passage repeats from the last.", rich_help_panel=_READING)
+        int | None, Option(help="Words that a passage repeats from the last.", rich_help_panel=_SETTINGS)
     ] = None,
     asr_field: Annotated[
-        str | None, Option(help="Which CL-SR transcript to read, such as 2004A.", rich_help_panel=_READING)
+        str | None, Option(help="Which CL-SR transcript to read, such as 2004A.", rich_help_panel=_SETTINGS)
     ] = None,
     fields: Annotated[
         str | None,
@@ -55,7 +57,6 @@ def index(
     """
     from esir.collection import Collection
 
-    reading = {"passage_words": passage_words, "overlap": overlap, "asr_field": asr_field}
     with progress("Indexing") as advance:
         report = Collection(collection).index(
             paths or (),
@@ -67,7 +68,9 @@ def index(
             k=k,
             background=background,
             progress=advance,
-            **{name: value for name, value in reading.items() if value is not None},
+            passage_words=passage_words,
+            overlap=overlap,
+            asr_field=asr_field,
         )
     others = {
         "replaced": report.replaced,
@@ -81,8 +84,7 @@ def index(
     skipped = f"; {counted(report.skipped, 'other file')} skipped" if report.skipped else ""
     out.print(f"{', '.join(done)}{skipped}. {collection} holds {counted(report.segments, 'segment')}.")
     if report.unmatched:
-        more = ", ..." if len(report.unmatched) > 20 else ""
-        rows = f"{counted(len(report.unmatched), 'metadata row')}: {', '.join(report.unmatched[:20])}{more}"
+        rows = f"{counted(len(report.unmatched), 'metadata row')}: {listing(report.unmatched, 20)}"
         err.print(f"warning: no recording matches {printable(rows)}", style="yellow")
     for problem in report.problems:
         complain(str(problem))

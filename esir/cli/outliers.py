@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, echo, style
 
-from esir.cli.console import counted, err, out, printable
+from esir.cli.console import err, out, printable
 from esir.cli.output import refuse_overwrite
 from esir.errors import UsageError
+from esir.phrasing import counted
 
 if TYPE_CHECKING:
     from esir.speech.outliers.marking import Marked

@@ -6,16 +6,17 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from esir.cli.console import counted, err, printable, progress
+from esir.cli.console import err, printable, progress
 from esir.cli.output import refuse_overwrite
+from esir.phrasing import counted, listing
 
 _SHOWN = 20
 
 
 def _warn(problem: str, noun: str, items: list[str]) -> None:
     if items:
-        listing = ", ".join(items[:_SHOWN]) + (", ..." if len(items) > _SHOWN else "")
-        err.print(f"warning: {problem} {counted(len(items), noun)}: {printable(listing)}", style="yellow")
+        shown = printable(listing(items, _SHOWN))
+        err.print(f"warning: {problem} {counted(len(items), noun)}: {shown}", style="yellow")
 
 
 def repair(

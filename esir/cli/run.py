@@ -4,9 +4,10 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from esir.cli.console import counted, err, printable
+from esir.cli.console import err, printable
 from esir.cli.options import CollectionName, Feedback, Fields, Model, Rerank, TopicFields, Translate
 from esir.cli.output import refuse_overwrite
+from esir.phrasing import counted, listing
 
 
 def run(
@@ -36,7 +37,8 @@ def run(
     from esir.provenance import record_settings
     from esir.ranking.settings import Ranking
 
-    refuse_overwrite(output, [topics])
+    for written in (output, Path(f"{output}.json")):
+        refuse_overwrite(written, [topics, *(Path(spec[:250]) for spec in translate or ())])
     searched, ranking = Collection(collection), Ranking.parse(model, fields, feedback)
     options: dict[str, Any] = ranking.options() | {"rerank": rerank, "topic_fields": topic_fields}
     options |= {"translate": translate or [], "depth": depth, "scorer": scorer}
@@ -47,5 +49,5 @@ def run(
     if output.is_file():
         record_settings(output, topics, options, searched.revision())
     if empty := [topic for topic, found in ranked.items() if not found.ids]:
-        listing = printable(", ".join(empty[:10])) + (", ..." if len(empty) > 10 else "")
-        err.print(f"warning: nothing found for {counted(len(empty), 'topic')}: {listing}", style="yellow")
+        shown = printable(listing(empty, 10))
+        err.print(f"warning: nothing found for {counted(len(empty), 'topic')}: {shown}", style="yellow")

@@ -7,9 +7,10 @@ from typing import Annotated
 
 from typer import Argument, Option, confirm
 
-from esir.cli.console import counted, out, print_json, printable
+from esir.cli.console import out, print_json, printable
 from esir.cli.options import CollectionName, Json
 from esir.errors import EngineError, EngineUnavailable, NotFound, UsageError
+from esir.phrasing import counted
 
 Named = Annotated[str | None, Argument(metavar="[NAME]", help="The collection, as with -c.")]
 NameOption = Annotated[str | None, Option("-c", "--collection", metavar="NAME", help="The collection.")]

@@ -14,7 +14,7 @@ import numpy as np
 from esir.engine.client import Engine
 from esir.ranking.counts import Counts, keys
 from esir.ranking.fields import FIELDS
-from esir.speech.grams import ACROSS_WORDS, across_word_grams, blurred, in_word_grams, sound_of
+from esir.speech.grams import ACROSS_WORDS, across_word_grams, blurred, in_word_grams, letters, sound_of
 
 _REQUEST_LETTERS = 200_000
 _REMEMBERED_TOKENS = 400_000
@@ -24,6 +24,8 @@ def supplied(field: str, text: str) -> str:
     """What a document holds in this field for a text: the text, or its phones."""
     if FIELDS[field] == "sounds":
         return blurred(sound_of(text.split()))
+    if FIELDS[field] == "codes":
+        return " ".join(map(letters, text.split()))
     if FIELDS[field] == "phonetic":
         # The mark tells the analyzer a gram from a word to look up.
         return " _".join(chain([""], *map(in_word_grams, text.split()))).lstrip()
@@ -95,12 +97,12 @@ class Analyzer:
 
 def _requests(tokens: Iterable[str]) -> Iterator[list[str]]:
     batch: list[str] = []
-    letters = 0
+    size = 0
     for token in tokens:
         batch.append(token)
-        letters += len(token)
-        if letters > _REQUEST_LETTERS:
+        size += len(token)
+        if size > _REQUEST_LETTERS:
             yield batch
-            batch, letters = [], 0
+            batch, size = [], 0
     if batch:
         yield batch

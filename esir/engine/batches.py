@@ -80,6 +80,13 @@ def count(engine: Engine, index: str, query: Json) -> int:
     return int(answer["count"])
 
 
+def commonest(engine: Engine, index: str, field: str, most: int) -> list[str]:
+    body = {"size": 0, "aggs": {"values": {"terms": {"field": field, "size": most}}}}
+    answer = engine.request("POST", f"/{index}/_search", body)
+    _hits(answer)
+    return [bucket["key"] for bucket in answer["aggregations"]["values"]["buckets"]]
+
+
 def refresh(engine: Engine, index: str) -> None:
     _hits(engine.request("POST", f"/{index}/_refresh"))
 

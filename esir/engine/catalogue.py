@@ -18,6 +18,15 @@ class Settings:
     outliers: str = "auto"
     k: float | None = None
     background: str | None = None
+    # These apply to files as they are read, so a change of them rebuilds nothing.
+    passage_words: int | None = field(default=None, compare=False)
+    overlap: int | None = field(default=None, compare=False)
+    asr_field: str | None = field(default=None, compare=False)
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        options = {"passage_words": self.passage_words, "overlap": self.overlap, "asr_field": self.asr_field}
+        return {name: value for name, value in options.items() if value is not None}
 
 
 @dataclass(frozen=True, slots=True)

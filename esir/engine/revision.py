@@ -91,6 +91,10 @@ class Revision:
             terms = self.analyzer.terms(field, [value_of(source, field) for source in page])
             yield from zip((source["id"] for source in page), terms, strict=True)
 
+    def commonest(self, field: str, most: int) -> list[str]:
+        """The values of a keyword field."""
+        return batches.commonest(self.engine, self.aliases.public, field, most)
+
     def pages(self, parts: Sequence[str], query: Json | None = None) -> Iterator[list[Json]]:
         """Those parts of the documents that match, and their `serial`, in the order of their adding."""
         body: Json = {"size": BATCH, "sort": ["serial"], "_source": [*parts, "serial"]}

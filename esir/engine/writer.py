@@ -80,14 +80,14 @@ class Writer:
         self.engine.request("PUT", f"/{index}", body | {"aliases": {door: {}}}, wait_for_active_shards=1)
         return Change(self, index, door, settings, None)
 
-    def amend(self, base: Revision) -> "Change":
+    def amend(self, base: Revision, settings: Settings) -> "Change":
         """A change to the index that there is."""
         door, filtered = (
             self.aliases.new_door(),
             base.head._replace(visible=_visible(base.summary.serials, [])),
         )
         self.aliases.move(base.head, filtered, opening=door)
-        return Change(self, base.head.backing, door, base.summary.settings, base)
+        return Change(self, base.head.backing, door, settings, base)
 
     def _tidy(self, keep_filter: bool = False) -> Head | None:
         self.aliases.close_doors()

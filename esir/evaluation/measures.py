@@ -12,7 +12,7 @@ from pytrec_eval_ext import RelevanceEvaluator
 
 from esir.errors import UsageError
 from esir.evaluation.judged import OWN_MEASURES, JudgedRanking
-from esir.evaluation.measure_names import SUMMARY_ONLY, Measure, parse_measures, single_label
+from esir.evaluation.measure_names import SUMMARY_ONLY, Measure, parse_measures
 from esir.evaluation.overlap import align_topics
 from esir.records import Qrels, Run
 
@@ -139,11 +139,6 @@ def evaluate(
 def mean_average_precision(qrels: Qrels, run: Run) -> float:
     """MAP over every judged topic."""
     return evaluate(qrels, run, "map")["map"]
-
-
-def topic_scores(qrels: Qrels, run: Run, measure: str = "map") -> dict[str, float]:
-    """One measure's value on every judged topic."""
-    return evaluate(qrels, run, measure).by_topic(single_label(measure))
 
 
 def _summarise(label: str, column: list[float]) -> float:

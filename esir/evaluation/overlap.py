@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from esir.errors import EsirError
+from esir.phrasing import listing
 
 log = logging.getLogger(__name__)
 
@@ -70,11 +71,6 @@ def align_topics(judged: Collection[str], topics: Iterable[str]) -> Overlap:
         else:
             pairs[partner] = topic
     return Overlap(pairs, [topic for topic in judged if topic not in pairs], unjudged)
-
-
-def listing(ids: list[str], most: int) -> str:
-    """The first ids, and a count of the rest."""
-    return ", ".join(ids[:most]) + (f" and {len(ids) - most:,} more" if len(ids) > most else "")
 
 
 def _unpadded(topic: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from esir.errors import UsageError
 from esir.evaluation.error_rates import word_errors
-from esir.evaluation.overlap import listing
+from esir.phrasing import listing
 from esir.records import Recording, Segment, Word
 
 log = logging.getLogger(__name__)

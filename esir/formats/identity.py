@@ -49,20 +49,22 @@ def renamed(recording: Recording, new_id: str) -> Recording:
     return replace(recording, id=new_id, segments=tuple(map(moved, recording.segments)))
 
 
-def same_transcript(text_a: str, text_b: str) -> bool:
+def same_transcript(text_a: str, text_b: str, corrected: bool = False) -> bool:
     """Whether two texts are one transcript, as two formats would give it.
 
     Formats add things, such as labels and headings, but hardly change a word: so nearly all of the shorter
-    text must stand in the longer, in order, and make up most of it.
+    text must stand in the longer, in order, and make up most of it. If one may be `corrected` from the
+    other, half will do: unrelated speech shares about a quarter.
     """
     shorter, longer = sorted((_tokens(text_a), _tokens(text_b)), key=len)
     if "".join(shorter) == "".join(longer):
         return bool(shorter) or text_a.split() == text_b.split()
-    if len(shorter) < 0.85 * len(longer):
+    corrected = corrected and len(shorter) >= 100  # short texts may share half by chance
+    if len(shorter) < (0.7 if corrected else 0.85) * len(longer):
         return False
     from rapidfuzz.distance import LCSseq
 
-    needed = len(shorter) - len(shorter) // 100
+    needed = len(shorter) - len(shorter) // (2 if corrected else 100)
     return bool(LCSseq.similarity(shorter, longer, score_cutoff=needed) >= needed)
 
 

@@ -17,6 +17,8 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3
 _BACKCHANNELS = frozenset({"mhm", "mm", "mmhm", "mmhmm", "hmm", "hm", "uhhuh", "uh", "um", "huh"})
 _LONG_SILENCE = 60
 _FEWEST_ALTERNATIVES = 50
+_LEAST_OVERLAP = 8
+"""Where words have no times, fewer than this may be repeated by chance."""
 
 Span = tuple[int, int]
 
@@ -57,6 +59,18 @@ def cut(transcript: Transcript, recording: str, options: Options) -> tuple[Segme
             )
         )
     return tuple(segments)
+
+
+def repeated(previous: Segment, segment: Segment, expected: bool = False) -> int:
+    """How many of a passage's first words end the one before, as they do under `esir index --overlap`."""
+    timed = bool(segment.words) and segment.words[0].start is not None
+    if previous.speaker != segment.speaker and not timed:
+        return 0
+    before, own = (previous.words, segment.words) if timed else (previous.text.split(), segment.text.split())
+    for count in range(min(len(before), len(own) - 1), 0 if timed or expected else _LEAST_OVERLAP - 1, -1):
+        if before[-count] == own[0] and before[-count:] == own[:count]:
+            return count
+    return 0
 
 
 def _running_words(transcript: Transcript) -> tuple[list[Word], list[int]]:

@@ -1,8 +1,7 @@
 """Adding and removing recordings, from the lock to the report."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from esir.engine.aliases import Aliases
 from esir.engine.catalogue import Settings
@@ -26,15 +25,14 @@ def index(
     metadata: StrPath | MetadataSheet | None,
     replace: bool,
     adjust: Callable[[Settings], Settings],
-    reading: Mapping[str, Any],
     progress: Progress | None,
 ) -> Report:
     sheet = metadata if isinstance(metadata, MetadataSheet | None) else read_metadata(metadata)
     with Writer(aliases) as writer:
         plan = Plan(Revision(aliases, writer.head) if writer.head and not replace else None)
         settings = adjust(plan.base.summary.settings if plan.base else Settings())
-        detector_for(settings)  # refuses a wrong method before any file is read
-        with Corpus(paths, known=plan.knows, **reading) as corpus:
+        detector_for(settings, counted=False)  # refuses a wrong method before any file is read
+        with Corpus(paths, known=plan.knows, **settings.reading) as corpus:
             is_empty = not len(corpus) and not corpus.unchanged
             if corpus.problems and (replace or is_empty):
                 for problem in corpus.problems[:-1]:

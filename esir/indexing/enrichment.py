@@ -1,12 +1,13 @@
 """Everything that is worked out for a segment before it is indexed: names, outliers, phrases and sounds."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import compress, repeat
+from itertools import compress, repeat, tee
 from typing import TYPE_CHECKING, Any
 
 from esir.engine.analysis import supplied
 from esir.engine.catalogue import Settings
 from esir.engine.documents import Passage, to_source
+from esir.formats.passages import repeated
 from esir.ranking.default import contexts, weighted_mentions
 from esir.ranking.sound_alikes import suspects
 from esir.records import Mention, Name, Recording, Segment
@@ -19,12 +20,13 @@ PHRASE_REACH = 20
 """How many words of the next segment a phrase may run on into."""
 
 
-def detector_for(settings: Settings) -> "Detector | None":
+def detector_for(settings: Settings, counted: bool = True) -> "Detector | None":
+    """Unless `counted`, without the cost of reading its background corpus."""
     if settings.outliers == "none" or not {"clean", "auto_keywords"} & set(settings.fields):
         return None
     from esir.speech.outliers import Detector
 
-    return Detector.parse(settings.outliers, settings.k, settings.background)
+    return Detector.parse(settings.outliers, settings.k, settings.background if counted else None)
 
 
 class Enricher:
@@ -33,16 +35,21 @@ class Enricher:
     def __init__(self, settings: Settings, variants: Sequence[Name], detector: "Detector | None") -> None:
         self._fields, self._detector = frozenset(settings.fields), detector
         self._variants = Variants(variants)
+        self._overlaps = bool(settings.overlap)
         self._scores_are_auto = settings.outliers == "auto"
 
     def sources(self, recordings: Iterable[Recording]) -> Iterator[dict[str, Any]]:
         """Each recording comes with all its metadata."""
-        annotated: Iterable[tuple[Recording, Any, Any]] = zip(recordings, repeat(None), repeat(()))
-        if self._detector or "auto_keywords" in self._fields:
-            from esir.speech.keyphrases import annotate
+        if not self._detector and "auto_keywords" not in self._fields:
+            for recording in recordings:
+                yield from self._sources(recording, None, ())
+            return
+        from esir.speech.keyphrases import annotate
+        from esir.speech.outliers.transcripts import with_variants
 
-            annotated = annotate(recordings, self._detector)
-        for recording, scores, phrases in annotated:
+        recordings, ahead = tee(recordings)
+        annotated = annotate((with_variants(each, self._variants.groups) for each in ahead), self._detector)
+        for recording, (_, scores, phrases) in zip(recordings, annotated, strict=True):
             yield from self._sources(recording, scores, phrases)
 
     def _sources(
@@ -62,7 +69,7 @@ class Enricher:
             "mentions": (weighted_mentions(self._forms(passage.mentions)) for passage in passages),
             "suspects": _later(suspects, segments, doubts),
             "context": contexts(segments),
-            "verbatim": map(_run_on, segments, (*segments[1:], None)),
+            "verbatim": map(self._run_on, segments, (*segments[1:], None)),
         }
         wanted = {field: values for field, values in derived.items() if field in self._fields}
         for passage, *values in zip(passages, *wanted.values(), strict=True):
@@ -99,11 +106,12 @@ class Enricher:
         kept = ~(passage.scores < self._detector.threshold)
         return " ".join(compress(passage.segment.text.split(), kept.tolist()))
 
-
-def _run_on(segment: Segment, following: Segment | None) -> str:
-    if following is None:
-        return segment.text
-    return " ".join([segment.text, *following.text.split(maxsplit=PHRASE_REACH)[:PHRASE_REACH]])
+    def _run_on(self, segment: Segment, following: Segment | None) -> str:
+        if following is None:
+            return segment.text
+        skipped = repeated(segment, following, self._overlaps) if self._overlaps or following.words else 0
+        reach = skipped + PHRASE_REACH
+        return " ".join([segment.text, *following.text.split(maxsplit=reach)[skipped:reach]])
 
 
 def _later(work: Callable[..., Iterable[str]], *arguments: Any) -> Iterator[str]:

@@ -131,9 +131,10 @@ class Plan:
         """Whether the file holds a recording that was indexed from another place or format."""
         assert self.base
         (held,) = self.base.recordings([id])
-        return corpus.same_transcript(
-            *(" ".join(part.text for part in one.segments) for one in (held, recording))
-        )
+        old, new = (" ".join(part.text for part in one.segments) for one in (held, recording))
+        # While a recording's own file is still there, a similar one elsewhere is another transcript of it.
+        has_file = bool(held.digest and held.source and Path(held.source).exists())
+        return corpus.same_transcript(old, new, corrected=not has_file)
 
 
 def _qualified(id: str, source: Path) -> Iterator[str]:

@@ -49,10 +49,11 @@ def carry_out(writer: Writer, plan: Plan, settings: Settings, progress: Progress
     if base and same_settings and plan.after == plan.before and plan.variants == base.summary.variants:
         return
 
-    detector = detector_for(settings)
-    reads_collection = bool(detector and detector.needs_collection and (plan.incoming or gone or stored))
+    detector = detector_for(settings, counted=bool(plan.incoming or stored or not same_settings))
+    counts_collection = detector and detector.needs_collection and not settings.background
+    reads_collection = bool(counts_collection and (plan.incoming or gone or stored))
     if base and same_settings and not reads_collection:
-        change = writer.amend(base)
+        change = writer.amend(base, settings)
         outgoing = chain(gone, stored, (id for id in plan.incoming.values() if id in plan.before.entries))
         change.retire(serial for id in outgoing for serial in plan.before.entries[id].serials)
     else:

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from esir.errors import UsageError
-from esir.evaluation.overlap import align_topics, listing
+from esir.evaluation.overlap import align_topics
+from esir.phrasing import listing
 from esir.records import Ranked, Run
 
 log = logging.getLogger(__name__)

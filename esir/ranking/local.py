@@ -165,12 +165,8 @@ class LocalScorer:
         found = top(scores.take(rows), rows, depth)
         return Ranked(_Column(found["row"], self.ids), _Column(found["score"]))
 
-    def scores(self, query: Query) -> Floats:
-        """Every document's score, by row."""
-        return next(self.each_scores([query]))
-
     def each_scores(self, queries: Iterable[Query]) -> Iterator[Floats]:
-        """The same for many queries. A term that several share is weighed once."""
+        """Every document's score, by row, for each query. A term that several share is weighed once."""
         places: defaultdict[_Source, dict[_Term, int]] = defaultdict(dict)
         waiting: list[list[int]] = []
         distinct, postings = 0, 0.0

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Protocol
 
 from esir.errors import EsirError, InputError, MissingExtra, UsageError
-from esir.evaluation.overlap import align_topics, listing
+from esir.evaluation.overlap import align_topics
 from esir.formats.topics import read_topics
+from esir.phrasing import listing
 from esir.ranking.dictionary import translate_words
 from esir.records import Topic
 from esir.speech.words import bare, romanised

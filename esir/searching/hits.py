@@ -1,5 +1,6 @@
 """One query's hits, with the reasons for each."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,12 +9,15 @@ from esir.engine.documents import SOURCE_FIELDS, from_source
 from esir.engine.dsl import Filters
 from esir.engine.revision import Revision
 from esir.engine.scorer import EngineScorer
+from esir.phrasing import listing
 from esir.ranking.bm25 import BM25
 from esir.ranking.query import Query, queries
 from esir.ranking.retrieval import formulate
 from esir.ranking.settings import Field, Ranking
 from esir.records import Hit, Ranked
 from esir.speech.matches import Matcher, moment
+
+log = logging.getLogger(__name__)
 
 HITS_A_RECORDING = 3
 _GROUPING_DEPTH = 100
@@ -50,6 +54,19 @@ class Search:
             if len(ranked.ids) < _GROUPING_DEPTH or len(groups) == seen:
                 break
         return [hit for hits in list(groups.values())[:n] for hit in hits[:HITS_A_RECORDING]]
+
+    def report_unknown_filters(self) -> None:
+        """Warns of a recording or a metadata field that the collection does not have."""
+        if not (self._filters.recordings or self._filters.metadata):
+            return
+        catalogue = self._revision.catalogue
+        for recording in set(self._filters.recordings).difference(catalogue.entries):
+            log.warning("no recording is called %s; `esir info --recordings` lists them", recording)
+        known = {name for id in catalogue.entries for name in catalogue.metadata(id).fields}
+        for name in self._filters.metadata.keys() - known:
+            log.warning(
+                "no metadata field is called %s; there are: %s", name, listing(sorted(known), 20) or "none"
+            )
 
     def _ranked(self, filters: Filters, depth: int) -> Ranked:
         scorer = EngineScorer(self._revision, filters.clauses())

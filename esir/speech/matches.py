@@ -112,9 +112,11 @@ class Matcher:
         words = ["".join(_words(token)) for token in tokens]
         ends = list(accumulate(map(len, words)))
         wanted = "".join(_words(self._query))
+        edges = {0, *accumulate(len(word) for token in tokens for word in _words(token))}
         spans = (
             (bisect_right(ends, found.start()), bisect_right(ends, found.end() - 1) + 1)
             for found in re.finditer(re.escape(wanted), "".join(words))
+            if edges.issuperset(found.span()) or _UNSPACED.search(wanted)
         )
         matches = [Match("word", " ".join(tokens[a:b]), self._query, a, b) for a, b in spans if wanted]
         if not matches:  # the engine cut the words otherwise

@@ -50,11 +50,7 @@ class Facets:
 
 def _speakers(revision: Revision) -> list[str]:
     # `speakers` has those of single words too, but in lower case; `speaker` has the spelling.
-    wanted = {field: {"terms": {"field": field, "size": CHOICES + 1}} for field in ("speakers", "speaker")}
-    answer = revision.engine.request(
-        "POST", f"/{revision.aliases.public}/_search", {"size": 0, "aggs": wanted}
-    )
-    found = (bucket["key"] for field in wanted for bucket in answer["aggregations"][field]["buckets"])
+    found = (name for field in ("speakers", "speaker") for name in revision.commonest(field, CHOICES + 1))
     return sorted({name.lower(): name for name in found}.values(), key=_natural)[: CHOICES + 1]
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-from contextlib import suppress
 
 from esir.collection import Collection, collections
 from esir.engine.catalogue import Summary
@@ -67,9 +66,9 @@ class Library:
                 raise
             except EsirError as error:
                 found[name] = error
-        with suppress(KeyError):
-            for name in self._open.keys() - found.keys():
-                del self._open[name], self._facets[name]
+        for name in self._open.keys() - found.keys():
+            self._open.pop(name, None)
+            self._facets.pop(name, None)
         return found
 
     def facets(self, collection: Collection) -> Facets:

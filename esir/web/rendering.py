@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
+from esir.phrasing import counted
 from esir.records import Metadata
 from esir.searching.presentation import clock
 from esir.web.facets import CHOICES
@@ -24,10 +25,6 @@ _HEADINGS = {
     502: "The search engine refused",
     503: "The search engine is not answering",
 }
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _length(seconds: float) -> str:
@@ -63,7 +60,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(
-    labels=_labels, clock=clock, counted=_counted, length_of_time=_length, sentence=_sentence
+    labels=_labels, clock=clock, counted=counted, length_of_time=_length, sentence=_sentence
 )
 _templates.globals.update(url=url, CHOICES=CHOICES, LONGEST_QUERY=LONGEST_QUERY, MOST_HITS=MOST_HITS)
 

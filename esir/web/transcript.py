@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from esir.engine.catalogue import Settings
 from esir.engine.documents import Passage
+from esir.formats.passages import repeated
 from esir.records import Hit, Match, Segment
 from esir.searching.presentation import marks
 from esir.speech.names import rewrite
@@ -17,9 +18,6 @@ from esir.web import markup
 
 _MOST_DIMMED = 40
 """In percent of the scored words. Where nearly all are dimmed, none stands out."""
-
-_LEAST_OVERLAP = 8
-"""Where words have no times, fewer than this may be repeated by chance."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +66,8 @@ class Reading:
         speakers = [word.speaker or segment.speaker for word in segment.words] or [segment.speaker] * len(
             starts
         )
-        repeated = _overlap(previous, segment) if previous else 0
-        words = [word for word in self._words(passage, offset, starts, marks(matches)) if word[0] >= repeated]
+        skipped = repeated(previous, segment) if previous else 0
+        words = [word for word in self._words(passage, offset, starts, marks(matches)) if word[0] >= skipped]
         turns = []
         for speaker, run in groupby(words, lambda word: speakers[word[0]]):
             said = list(run)
@@ -104,15 +102,3 @@ def _repairs(passage: Passage) -> dict[int, tuple[str, str]]:
         repairs[change.position - shift] = change.likely, change.heard
         shift += len(change.likely.split()) - len(change.heard.split())
     return repairs
-
-
-def _overlap(previous: Segment, segment: Segment) -> int:
-    """How many of a passage's first words end the one before, as they do under `esir index --overlap`."""
-    timed = bool(segment.words) and segment.words[0].start is not None
-    if previous.speaker != segment.speaker and not timed:
-        return 0
-    before, own = (previous.words, segment.words) if timed else (previous.text.split(), segment.text.split())
-    for count in range(min(len(before), len(own) - 1), 0 if timed else _LEAST_OVERLAP - 1, -1):
-        if before[-count] == own[0] and before[-count:] == own[:count]:
-            return count
-    return 0

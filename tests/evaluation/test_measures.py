@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from esir.errors import UsageError
 from esir.evaluation.measure_names import SUMMARY_ONLY, Measure, parse_measures, single_label
-from esir.evaluation.measures import evaluate, mean_average_precision, topic_scores
+from esir.evaluation.measures import evaluate, mean_average_precision
 from esir.evaluation.overlap import TopicMismatch, align_topics
 from esir.formats.qrels import read_qrels
 from esir.formats.topics import read_topics
@@ -73,7 +73,7 @@ def test_scores_that_differ_only_beyond_single_precision_keep_their_order():
 def test_a_missing_topic_counts_zero_and_is_named(caplog):
     qrels, run = {"1": {"a": 1}, "2": {"b": 1}}, {"1": ranked("a")}
     with caplog.at_level(logging.WARNING):
-        assert topic_scores(qrels, run) == {"1": 1, "2": 0}
+        assert evaluate(qrels, run, "map").by_topic("map") == {"1": 1, "2": 0}
     assert "counted as 0: 2" in caplog.text
     assert evaluate(qrels, run, "map", complete=False)["map"] == 1
 

@@ -8,12 +8,12 @@ import numpy as np
 from esir.evaluation.charts import Curves, Differences, HeatMap
 from esir.evaluation.judged import JudgedRanking
 from esir.evaluation.measure_names import RECALL_LEVELS
-from esir.evaluation.overlap import listing
 from esir.evaluation.report import Report, Section
 from esir.evaluation.significance import paired_test
 from esir.evaluation.sweeps.grid import Setting
 from esir.evaluation.sweeps.validation import CrossValidation
 from esir.evaluation.tables import Cell, Table
+from esir.phrasing import listing
 from esir.ranking.smart import IDF, NORM, TF
 
 if TYPE_CHECKING:

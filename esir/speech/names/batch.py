@@ -30,8 +30,15 @@ class Report:
     """By segment id."""
 
 
-def _lines(recording: Recording, repaired: list[Repaired]) -> Iterable[bytes]:
-    carried = {"recording_metadata": metadata_to_json(recording.metadata), "media": recording.media}
+def _lines(recording: Recording, repaired: list[Repaired], sheet: MetadataSheet) -> Iterable[bytes]:
+    """`sheet` is the metadata that the input itself carried, as an export does."""
+    row = sheet.recordings.get(recording.id)
+    carried: dict[str, Any] = {
+        "recording_metadata": metadata_to_json(recording.metadata),
+        "media": recording.media,
+        "sheet_rows": row and {recording.id: metadata_to_json(row)},
+        "sheet_variants": sheet.variants,
+    }
     for segment, changes in repaired:
         record = to_json(segment) | {name: value for name, value in carried.items() if value}
         yield orjson.dumps(record | {"changes": changes}, option=orjson.OPT_APPEND_NEWLINE)
@@ -74,7 +81,13 @@ def repair_files(
         with atomic(output) as file:
             for done, recording in enumerate(corpus, 1):
                 repaired = repair(recording.segments, names[recording.id], variants, threshold)
-                file.writelines(_lines(recording, repaired))
+                file.writelines(
+                    _lines(
+                        recording,
+                        repaired,
+                        MetadataSheet(corpus.sheet.recordings, corpus.sheet.variants if done == 1 else ()),
+                    )
+                )
                 report.changes.update((segment.id, changes) for segment, changes in repaired if changes)
                 if progress:
                     progress(done, len(known))

@@ -9,6 +9,7 @@ from esir.errors import UsageError
 from esir.formats.corpus import Corpus
 from esir.formats.files import StrPath
 from esir.formats.metadata import match_recordings, read_metadata
+from esir.phrasing import listing
 from esir.records import Metadata, MetadataSheet, Name, Recording
 from esir.speech.outliers.detector import Paths
 from esir.speech.words import spoken
@@ -29,16 +30,19 @@ class Transcripts:
 
     def described(self, recording: Recording) -> Recording:
         metadata = recording.metadata | self.sheet.recordings.get(recording.id, Metadata())
-        return replace(recording, metadata=metadata | Metadata(self._variants_of(metadata.names)))
+        return with_variants(replace(recording, metadata=metadata), self.sheet.variants)
 
     def name_words(self) -> set[str]:
         """Every spoken word of every recording's names."""
         forms = {form for recording in self for name in recording.metadata.names for form in name}
         return {word for form in forms for word in spoken(form)}
 
-    def _variants_of(self, names: Iterable[Name]) -> tuple[Name, ...]:
-        forms = {form.casefold() for name in names for form in name}
-        return tuple(name for name in self.sheet.variants if forms.intersection(map(str.casefold, name)))
+
+def with_variants(recording: Recording, variants: Iterable[Name]) -> Recording:
+    """The recording with the collection's variants of its names listed too."""
+    forms = {form.casefold() for name in recording.metadata.names for form in name}
+    own = tuple(name for name in variants if forms.intersection(map(str.casefold, name)))
+    return replace(recording, metadata=recording.metadata | Metadata(own)) if own else recording
 
 
 @contextmanager
@@ -53,7 +57,6 @@ def open_transcripts(paths: Paths, metadata: StrPath | None, asr_field: str | No
             raise UsageError("found no transcripts; name their files, or a folder that holds them")
         given, unmatched = match_recordings(sheet, ids)
         if unmatched:
-            more = f" and {len(unmatched) - 5} more" if len(unmatched) > 5 else ""
-            log.warning("no recording matches the metadata for %s%s", ", ".join(unmatched[:5]), more)
+            log.warning("no recording matches the metadata for %s", listing(unmatched, 5))
         rows = match_recordings(corpus.sheet, ids)[0] | given
         yield Transcripts(corpus, MetadataSheet(rows, corpus.sheet.variants + sheet.variants))

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from esir.errors import InputError, UsageError
 from esir.formats.files import StrPath, atomic
 from esir.formats.metadata import match_recordings
+from esir.phrasing import listing
 from esir.records import Metadata, MetadataSheet, Name
 from esir.speech.names.forms import widen
 from esir.speech.recognition import audio, destinations, lattice, transcript
@@ -88,14 +89,10 @@ def _names(sheet: MetadataSheet, outputs: dict[Path, Path]) -> dict[Path, Sequen
         for source, output in outputs.items()
     }
     if unmatched:
-        log.warning("metadata that matches none of these files, or several: %s", _some(unmatched))
+        log.warning("metadata that matches none of these files, or several: %s", listing(unmatched, 5))
     if nameless := [source.name for source, row in rows.items() if not row.names]:
-        log.warning("the metadata has no names for: %s", _some(nameless))
+        log.warning("the metadata has no names for: %s", listing(nameless, 5))
     return {source: widen(row.names, sheet.variants) for source, row in rows.items()}
-
-
-def _some(items: list[str], most: int = 5) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
 
 
 def _update(
