@@ -10,6 +10,7 @@ copies tie.
 import argparse
 import gzip
 import random
+import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,6 +28,8 @@ _RARE = 20
 """Words with fewer occurrences are the ones that differ from copy to copy."""
 _MADE_UP = 0.15
 _CHECKED_TOPICS = 60
+_STALE_SIZES = 11
+"""For how many seconds the engine may report an index's earlier size."""
 
 
 def generate(source: Path, times: int, path: Path) -> tuple[int, int]:
@@ -58,6 +61,7 @@ def measure(meetings: Judged, times: int, work: Path) -> Iterator[Row]:
     source, collection, size = work / "scaled.jsonl.gz", Collection(f"bench-scale-{times}"), f"{times}x"
     words, distinct = generate(meetings.folder / meetings.documents, times, source)
     built = process(ESIR, "index", source, "-c", collection.name, "--replace")
+    time.sleep(_STALE_SIZES)
     stats = collection.engine.request("GET", f"/esir-{collection.name}/_stats/store")
     stored = stats["_all"]["primaries"]["store"]["size_in_bytes"] / 1e6
     note = (
