@@ -7,6 +7,7 @@ import argparse
 import random
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -72,8 +73,8 @@ def templates(each: Judged) -> list[float]:
     ]
 
 
-def rerank(each: Judged) -> list[float]:
-    topics = _sample(each.topics)
+def rerank(each: Judged, size: int = SAMPLE) -> list[float]:
+    topics = _sample(each.topics, size)
     return [
         len(topics),
         _map(each, topics, model="bm25"),
@@ -87,8 +88,8 @@ def _map(each: Judged, topics: Sequence[Topic], **ranking: Any) -> float:
     return each.map(run)
 
 
-def _sample(topics: Sequence[Topic]) -> Sequence[Topic]:
-    return random.Random(0).sample(topics, SAMPLE) if len(topics) > SAMPLE else topics
+def _sample(topics: Sequence[Topic], size: int = SAMPLE) -> Sequence[Topic]:
+    return random.Random(0).sample(topics, size) if len(topics) > size else topics
 
 
 def _template_run(
@@ -112,13 +113,14 @@ TABLES = {
     "fields": (fields, FIELD_SETS),
     "templates": (templates, ("default", "esir-default", "lnn.ntn", "esir-lnn.ntn", "BM25 mix", "esir-mix")),
     "rerank": (rerank, ("topics", "BM25", "default", "reranked")),
+    "rerank-all": (partial(rerank, size=sys.maxsize), ("topics", "BM25", "default", "reranked")),
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", nargs="+", choices=list(TABLES), default=list(TABLES))
+    parser.add_argument("--only", nargs="+", choices=list(TABLES), default=list(TABLES)[:-1])
     parser.add_argument("--collections", nargs="+", help="The start of their names; by default all.")
     parser.add_argument("--reuse", action="store_true", help="Keep the collections of an earlier run.")
     options = parser.parse_args()
