@@ -153,11 +153,11 @@ def _sound_weight(word: QueryWord, phones: int) -> float:
 
 def _likely_names(wording: Wording, query: Query) -> dict[str, float]:
     """The words of a short query, and those of a long one that the recogniser never wrote."""
-    words = [word for word in wording.words if word.stems]
+    words = [word for word in wording.words if word.stems and len(bare(word.token)) > 1]
     labels = {term for part in query if part.field in _LABELS for term in part.terms}
     weights = {}
     for word in words:
-        weight = (1 - wording.length) / len(words) ** 0.5 + 0.3 * wording.length * (word.df == 0)
+        weight = (1 - wording.length) / len(words) + 0.3 * wording.length * (word.df == 0)
         # A guess must not outrank a segment that is labelled with the word.
         weights[word.token] = weight * (0.2 if labels.issuperset(word.stems) else 1)
     return {token: weight for token, weight in weights.items() if weight > 0}
