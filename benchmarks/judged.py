@@ -7,6 +7,7 @@ from statistics import fmean
 
 from esir import Collection, Topic, read_qrels, read_topics
 from esir.evaluation.judged import JudgedRanking
+from esir.ranking.fields import FIELDS
 from esir.records import Qrels, Run
 
 
@@ -18,6 +19,8 @@ class Judged:
     topic_file: str = "topics.tsv"
     qrels_file: str = "qrels.txt"
     metadata: str | None = None
+    without: str | None = None
+    """A field that is left out of the index."""
 
     @cached_property
     def topics(self) -> list[Topic]:
@@ -35,7 +38,8 @@ class Judged:
         collection = self.collection
         if not (reuse and collection.exists()):
             metadata = self.metadata and self.folder / self.metadata
-            collection.index(self.folder / self.documents, metadata=metadata, replace=True)
+            fields = [field for field in FIELDS if field != self.without]
+            collection.index(self.folder / self.documents, metadata=metadata, fields=fields, replace=True)
         return collection
 
     def map(self, run: Run) -> float:
@@ -52,6 +56,7 @@ def judged(data: Path) -> dict[str, Judged]:
             for v in ("wer23", "wer44", "wer54", "reference")
         ),
         Judged("meetings", data / "meetings", "asr.jsonl.gz"),
+        Judged("meetings without keywords", data / "meetings", "asr.jsonl.gz", without="keywords"),
         Judged("Cranfield", data / "cranfield", "cran.all.1400.xml", qrels_file="cranqrel.trec.txt"),
         Judged("Vaswani", data / "vaswani", "corpus", "query-text.trec", "qrels"),
         *(Judged(f"calls {v}", data / "calls", f"{v}.jsonl.gz", metadata="metadata.jsonl") for v in calls),

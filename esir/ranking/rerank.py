@@ -60,7 +60,9 @@ def readings(matcher: Matcher, segment: Segment, mentions: Sequence[Mention]) ->
     for match in filter(_is_correction, matches):
         for place in places(match):
             tokens[place] = match.likely if place == match.first else ""
-    labels = [f"{label}." for label in (*segment.keywords, segment.summary) if label]
+    # A ranking on the transcript alone must not learn from people's labels here.
+    given = {"keywords": segment.keywords, "summary": [segment.summary]}
+    labels = [f"{label}." for field, own in given.items() if matcher.uses(field) for label in own if label]
     windows = (tokens[_window(matches, len(tokens), size)] for size in _WINDOWS)
     return [" ".join(filter(None, [*labels, *window])) for window in windows]
 

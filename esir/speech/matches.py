@@ -99,10 +99,10 @@ class Matcher:
         tokens = segment.text.split()
         found, answered = self._with_names(list(self._by_word(tokens)), mentions)
         beside = list(self._beside_text(segment))
-        if not found and not beside and self._uses("context"):
+        if not found and not beside and self.uses("context"):
             nearby = dict.fromkeys(match.likely for match in self._by_word(context.split()))
             beside = [Match("nearby", word, word) for word in nearby]
-        if self._uses("sounds", "phonetic", "suspects"):
+        if self.uses("sounds", "phonetic", "suspects"):
             found += self._by_sound(tokens, found, answered, explained=bool(found or beside))
         return (*sorted(found, key=lambda match: match.first or 0), *beside)
 
@@ -127,7 +127,7 @@ class Matcher:
             if (match.first or 0) < own
         )
 
-    def _uses(self, *fields: str) -> bool:
+    def uses(self, *fields: str) -> bool:
         return any(field in self._fields for field in fields)
 
     def _by_word(self, tokens: Sequence[str]) -> Iterator[Match]:
@@ -141,7 +141,7 @@ class Matcher:
     def _with_names(self, found: list[Match], mentions: Sequence[Mention]) -> tuple[list[Match], set[str]]:
         """The matches with the query's names added, and the stems that they answer."""
         answered = _answered(found)
-        if not self._uses("names", "mentions"):
+        if not self.uses("names", "mentions"):
             return found, answered
         related = [mention for mention in mentions if self._naming((mention.likely, *mention.name))]
         for mention in sorted(related, key=lambda mention: -mention.confidence):
@@ -184,7 +184,7 @@ class Matcher:
             ("summary", "summary", [segment.summary or ""]),
             ("alternative", "alternatives", segment.alternatives),
         ):
-            for label in dict.fromkeys(labels) if self._uses(field) else ():
+            for label in dict.fromkeys(labels) if self.uses(field) else ():
                 if shared := [word for root, word in self._asked.items() if root in _stems(label)]:
                     yield Match(kind, label, " ".join(shared))  # type: ignore[arg-type]
 

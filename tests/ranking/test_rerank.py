@@ -27,6 +27,12 @@ def test_a_faint_likeness_is_left_as_heard():
     assert read("petrology", "we studied theology")[0] == "we studied theology"
 
 
+def test_labels_are_read_only_if_the_ranking_used_them():
+    segment = Segment("a", "we crossed", keywords=("ferries",))
+    assert readings(Matcher("ferry", ("text",)), segment, ())[0] == "we crossed"
+    assert readings(Matcher("ferry", ("text", "keywords")), segment, ())[0] == "ferries. we crossed"
+
+
 def test_the_close_reading_is_around_the_match():
     whole, close = read("ferry to Sweden", "well " * 300 + "the ferry left for sweden " + "yes " * 300)
     assert (len(whole.split()), len(close.split())) == (200, 50)
