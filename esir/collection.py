@@ -3,14 +3,13 @@
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike, fspath
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from esir.engine.aliases import Aliases, check_name, collection_names
-from esir.engine.catalogue import Settings, Summary
+from esir.engine.catalogue import Summary
 from esir.engine.client import Engine, connect
 from esir.engine.documents import Passage
 from esir.engine.dsl import Filters
@@ -19,10 +18,9 @@ from esir.engine.ledger import Changed
 from esir.engine.revision import Revision
 from esir.engine.scorer import EngineScorer
 from esir.errors import EngineError, NotFound, UsageError
-from esir.ranking.fields import FIELDS, check_field
 from esir.ranking.query import Query, Scorer
 from esir.ranking.retrieval import formulate
-from esir.ranking.settings import RERANKER, Ranking, split_list
+from esir.ranking.settings import RERANKER, Ranking
 from esir.records import Hit, Metadata, MetadataSheet, Qrels, Run, Topic
 
 if TYPE_CHECKING:
@@ -97,14 +95,15 @@ class Collection:
         nothing else, it is an error. Settings that are not given stay as they are, except with `replace`.
         """
         from esir.indexing.commands import index
+        from esir.indexing.options import changed_settings
 
         listed = [paths] if isinstance(paths, str | PathLike) else list(paths)
-        changes = _settings(
-            fields,
-            shards,
-            outliers,
-            k,
-            background,
+        changes = changed_settings(
+            fields=fields,
+            shards=shards,
+            outliers=outliers,
+            k=k,
+            background=background,
             passage_words=passage_words,
             overlap=overlap,
             asr_field=asr_field,
@@ -328,28 +327,3 @@ def _listed(values: Strings) -> list[str]:
 def _positive(number: int, what: str) -> None:
     if number < 1:
         raise UsageError(f"{what} must be at least 1")
-
-
-def _settings(
-    fields: Strings | None,
-    shards: int | None,
-    outliers: str | None,
-    k: float | None,
-    background: StrPath | None,
-    **reading: Any,
-) -> Callable[[Settings], Settings]:
-    """What the options that were given make of a collection's settings."""
-    given = {name: value for name, value in reading.items() if value is not None}
-    if fields is not None:
-        chosen = {"text", *map(check_field, split_list(fields) if isinstance(fields, str) else fields)}
-        given["fields"] = tuple(field for field in FIELDS if field in chosen)
-    if shards is not None:
-        _positive(shards, "the number of shards")
-        given["shards"] = shards
-    if outliers is not None:
-        given |= {"outliers": outliers.lower(), "k": None, "background": None}
-    if k is not None:
-        given["k"] = k
-    if background is not None:
-        given["background"] = fspath(Path(background).resolve())
-    return lambda settings: replace(settings, **given)
