@@ -16,8 +16,8 @@ import esir
 from esir.evaluation.content_words import GOOD, NOT_CONTENT, label_words
 from esir.formats.corpus import read_recordings
 from esir.records import Recording, Segment
+from esir.speech.arrays import Flags, Floats
 from esir.speech.outliers import auto
-from esir.speech.outliers.arrays import Flags, Floats
 from esir.speech.outliers.batch import Batch
 from esir.speech.outliers.evidence import Evidence
 from esir.speech.outliers.network import Network

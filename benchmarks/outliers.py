@@ -19,9 +19,9 @@ from benchmarks.fit_outliers import COLLECTIONS, SAMPLE, fit, fit_blend, labelle
 from esir.evaluation.content_words import GOOD, NOT_CONTENT, ContentWords, label_words
 from esir.evaluation.tables import Cell, Table
 from esir.records import Recording
+from esir.speech.arrays import Floats
 from esir.speech.keyphrases import keyphrases
 from esir.speech.outliers import Detector, auto
-from esir.speech.outliers.arrays import Floats
 from esir.speech.outliers.batch import Batch
 from esir.speech.outliers.coherence import AGGREGATES, NEIGHBOURHOODS
 

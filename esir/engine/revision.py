@@ -113,6 +113,15 @@ class Revision:
         for start in range(0, len(ordered), size):
             yield from self.pages(parts, batches.any_of("serial", ordered[start : start + size]))
 
+    def sources(self, parts: Sequence[str], ids: Sequence[str]) -> dict[str, Json]:
+        """The documents that a ranking has just named, by id. If one is gone, the revision may be too."""
+        found = {
+            source["id"]: source for page in self.pages(parts, batches.any_of("id", ids)) for source in page
+        }
+        if len(found) < len(ids):
+            self.check()
+        return found
+
     def passages(self, query: Json | None = None) -> Iterator[Passage]:
         return (from_source(source) for page in self.pages(SOURCE_FIELDS, query) for source in page)
 

@@ -1,6 +1,6 @@
 """Everything that is worked out for a segment before it is indexed: names, outliers, phrases and sounds."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, repeat, tee
 from typing import TYPE_CHECKING, Any
 
@@ -67,7 +67,7 @@ class Enricher:
             ),
             "names": (self._names(passage, recording.metadata.names) for passage in passages),
             "mentions": (weighted_mentions(self._forms(passage.mentions)) for passage in passages),
-            "suspects": _later(suspects, segments, doubts),
+            "suspects": suspects(segments, doubts),
             "context": contexts(segments),
             "verbatim": map(self._run_on, segments, (*segments[1:], None)),
         }
@@ -112,8 +112,3 @@ class Enricher:
         skipped = repeated(segment, following, self._overlaps) if self._overlaps or following.words else 0
         reach = skipped + PHRASE_REACH
         return " ".join([segment.text, *following.text.split(maxsplit=reach)[skipped:reach]])
-
-
-def _later(work: Callable[..., Iterable[str]], *arguments: Any) -> Iterator[str]:
-    """Does the work only if its results are asked for."""
-    yield from work(*arguments)

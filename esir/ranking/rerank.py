@@ -9,6 +9,7 @@ from rapidfuzz.fuzz import ratio
 from esir.records import Match, Mention, Ranked, Segment
 from esir.speech.grams import sound_of
 from esir.speech.matches import Matcher, places
+from esir.speech.names import REWRITE
 
 DEPTH = 20
 """How many hits are read again, at most."""
@@ -20,7 +21,6 @@ _WINDOWS = (200, 50)
 _FIRST_STAGE = 7
 """What the top score is worth, in the model's logits."""
 _LEAST_LIKENESS = 80
-_LEAST_CONFIDENCE = 0.5
 
 Found = tuple[Segment, Sequence[Mention]]
 
@@ -56,7 +56,7 @@ def reranked(
 def readings(matcher: Matcher, segment: Segment, mentions: Sequence[Mention]) -> list[str]:
     """The text around the matches, with the query's words in place of what surely sounds like them."""
     tokens = segment.text.split()
-    matches = matcher.matches(segment, [each for each in mentions if each.confidence >= _LEAST_CONFIDENCE])
+    matches = matcher.matches(segment, [each for each in mentions if each.confidence >= REWRITE])
     for match in filter(_is_correction, matches):
         for place in places(match):
             tokens[place] = match.likely if place == match.first else ""

@@ -5,7 +5,7 @@ A query word is looked for under the sounds that it may have been misheard as.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from typing import Any
@@ -48,14 +48,12 @@ class Suspicion(Model):
         return posting.tf
 
 
-def suspects(segments: Sequence[Segment], scores: Sequence[Any] | None) -> Iterable[str]:
+def suspects(segments: Sequence[Segment], scores: Sequence[Any] | None) -> Iterator[str]:
     """The field `suspects` for each segment of one recording, given its `auto` outlier scores if any."""
     from esir.speech.suspects import fitted_judge
 
-    return (
-        " ".join([sound for sound, suspicion in found.items() for _ in range(suspicion)])
-        for found in fitted_judge().suspects(segments, scores, LONGEST_SOUND)
-    )
+    for found in fitted_judge().suspects(segments, scores, LONGEST_SOUND):
+        yield " ".join([sound for sound, suspicion in found.items() for _ in range(suspicion)])
 
 
 def misheard_as(word: str, table: Integers, tree: Tree, edits: Odds) -> dict[str, float]:

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 
-from esir.engine import batches
 from esir.engine.documents import SOURCE_FIELDS, from_source
 from esir.engine.dsl import Filters
 from esir.engine.revision import Revision
@@ -83,10 +82,7 @@ class Search:
             return
         is_phrase = self._filters.phrase is not None
         parts = (*SOURCE_FIELDS, "verbatim" if is_phrase else "context")
-        pages = self._revision.pages(parts, batches.any_of("id", ranked.ids))
-        sources = {source["id"]: source for page in pages for source in page}
-        if len(sources) < len(ranked.ids):
-            self._revision.check()
+        sources = self._revision.sources(parts, ranked.ids)
         for id, score in zip(*ranked, strict=True):
             passage = from_source(sources[id])
             segment = passage.segment

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 
-from esir.engine import batches
+from esir.engine.documents import SOURCE_FIELDS, from_source
 from esir.engine.revision import Revision
 from esir.ranking.neural import load_reader
 from esir.ranking.query import Query, Scorer
@@ -19,11 +19,8 @@ def reranked_run(
 ) -> list[Ranked]:
     reader, rankings = load_reader(model), []
     for text, query, first in zip(texts, queries, scorer.rank(queries, max(depth, DEPTH)), strict=True):
-        wanted = contenders(first)
-        passages = revision.passages(batches.any_of("id", wanted))
+        passages = map(from_source, revision.sources(SOURCE_FIELDS, contenders(first)).values())
         found = {passage.segment.id: (passage.segment, passage.mentions) for passage in passages}
-        if len(found) < len(wanted):
-            revision.check()
         ids, scores = reranked(reader, text, Matcher(text, {part.field for part in query}), first, found)
         rankings.append(Ranked(ids[:depth], scores[:depth]))
         if len(rankings) % 100 == 0:

@@ -9,7 +9,7 @@ import numpy as np
 
 from esir.errors import UsageError
 from esir.records import Recording, Segment
-from esir.speech.outliers.arrays import Floats
+from esir.speech.arrays import Floats
 from esir.speech.outliers.batch import Batch, Names, as_recording, batches
 from esir.speech.outliers.detector import Detector, Paths
 from esir.speech.outliers.keywords import outlying

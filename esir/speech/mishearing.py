@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from esir.speech.arrays import ranges
 from esir.speech.grams import ALPHABET
 from esir.speech.words import DATA
 
@@ -79,7 +80,7 @@ class Tree(NamedTuple):
         reached, totals = [], []
         while len(nodes):
             counts = self.children[nodes + 1] - (first := self.children[nodes])
-            nodes = np.repeat(first - counts.cumsum() + counts, counts) + np.arange(counts.sum())
+            nodes = ranges(first, counts)
             written, before = self.letter[nodes].astype(np.intp), odds.repeat(counts, axis=1)
             odds = before * added.take(written)
             odds[1:] += before[:-1] * paired.take(written, axis=1)

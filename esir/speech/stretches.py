@@ -9,10 +9,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from esir.records import Segment
+from esir.speech.arrays import Floats, Integers
 from esir.speech.grams import letters
 from esir.speech.names.model import fitted
 from esir.speech.names.tokens import describe
-from esir.speech.outliers.arrays import Floats, Integers
 from esir.speech.outliers.ngrams import ngrams
 from esir.speech.words import FUNCTION_WORDS
 

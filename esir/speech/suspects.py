@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from esir.records import Segment
+from esir.speech.arrays import Floats
 from esir.speech.grams import sound_of
 from esir.speech.mishearing import WEIGHTS
 from esir.speech.names.model import fitted
-from esir.speech.outliers.arrays import Floats
 from esir.speech.stretches import REACH, Cues, Stretches
 
 LEAST_ODDS = -4.0

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, LCSseq
 
+from esir.speech.arrays import running_totals
 from esir.speech.names.channel import HISSES, Stretches, likelihoods, with_classes
 from esir.speech.names.forms import Form
 from esir.speech.names.readings import readings
-from esir.speech.names.tokens import RARE, Floats, Ints, Transcript, totals
+from esir.speech.names.tokens import RARE, Floats, Ints, Transcript
 
 _LEAST_OVERLAP = 0.55
 _LEAST_ODDS = -4.0
@@ -58,7 +59,7 @@ def _stretches(transcript: Transcript, most_words: int) -> tuple[Ints, Ints]:
     breaks[transcript.starts[1:] - 1] = 1
     starts = np.arange(len(transcript))
     first, last = ranges(starts + 1, np.minimum(starts + most_words, len(transcript)) + 1)
-    marks, pauses = totals(markup), totals(breaks)
+    marks, pauses = running_totals(markup), running_totals(breaks)
     whole = (marks[last] == marks[first]) & (pauses[last - 1] == pauses[first])
     return first[whole], last[whole]
 
@@ -94,13 +95,13 @@ def _by_sound(transcript: Transcript, forms: Sequence[Form], confusions: Floats)
         return
     said, sounds = Stretches.of(list(users)), "".join(users)
     hisses = np.array([reading[-1] in HISSES for reading in users])
-    bounds = totals([len(numbers) for numbers in users.values()]).astype(np.intp)
+    bounds = running_totals([len(numbers) for numbers in users.values()]).astype(np.intp)
     owners = np.concatenate(list(users.values()))
 
     first, last = _stretches(transcript, max(4, max(len(form.keys) for form in forms) + 1))
     starts, ends = transcript.offsets[first], transcript.offsets[last]
     possessive = transcript.each(lambda token: token.possessive).astype(np.intp)[last - 1]
-    expected = totals(transcript.expectedness)
+    expected = running_totals(transcript.expectedness)
     for reading, stretch in _resembling(list(users), transcript.sound, starts, ends):
         # A final 's is the name's own last sound if the name has one like it, and otherwise no part of it.
         spare = np.where(hisses[reading] & (possessive[stretch] == 1), 0, possessive[stretch])
@@ -173,7 +174,7 @@ def find_candidates(transcript: Transcript, forms: Sequence[Form], confusions: F
     place = found.first * (len(transcript) + 1) + found.last
     found = found.take(found.exact | ~np.isin(place, place[found.exact]))
 
-    expected = totals(transcript.expectedness)
+    expected = running_totals(transcript.expectedness)
     # The model's surprise is discounted, or a stretch would swallow any unlikely neighbour.
     merit = found.likelihood - 0.7 * (expected[found.last] - expected[found.first]) + 1000 * found.exact
     rank = np.argsort(np.argsort(-merit, kind="stable"))

@@ -9,13 +9,14 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, JaroWinkler, Postfix, Prefix
 
+from esir.speech.arrays import running_totals
 from esir.speech.language_model import NATS, trigrams
 from esir.speech.names.candidates import Candidates
 from esir.speech.names.channel import classes, consonants, syllables, vowels
 from esir.speech.names.forms import Form, is_affix
 from esir.speech.names.model import Features, Model
 from esir.speech.names.readings import readings
-from esir.speech.names.tokens import UNKNOWN, Floats, Ints, Transcript, frequency, totals
+from esir.speech.names.tokens import UNKNOWN, Floats, Ints, Transcript, frequency
 from esir.speech.words import FUNCTION_WORDS
 
 NEAR = 6
@@ -40,7 +41,7 @@ def _over(reduce: np.ufunc, values: Floats, found: Candidates) -> Floats:
 
 def _around(values: Floats, found: Candidates) -> Floats:
     """The sum of the values of the tokens near each candidate."""
-    sums, first, last = totals(np.pad(values, NEAR)), found.first, found.last
+    sums, first, last = running_totals(np.pad(values, NEAR)), found.first, found.last
     return np.asarray(sums[first + NEAR] - sums[first] + sums[last + 2 * NEAR] - sums[last + NEAR])
 
 

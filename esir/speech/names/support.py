@@ -1,13 +1,14 @@
 """What the other candidates in a recording say of each: its rivals, its neighbours and its repeats."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from esir.speech.arrays import numbered, running_totals
 from esir.speech.names.candidates import Candidates, overlaps
 from esir.speech.names.forms import Form
 from esir.speech.names.model import Features, probability
-from esir.speech.names.tokens import RARE, Floats, Ints, Transcript, frequency, totals
+from esir.speech.names.tokens import RARE, Floats, Ints, Transcript, frequency
 
 _SENTENCE, _PASSAGE, _TURN = 20, 150, 700
 """In words."""
@@ -15,19 +16,14 @@ _SENTENCE, _PASSAGE, _TURN = 20, 150, 700
 _NONE = -8.0
 
 
-def _numbered(values: Iterable[Hashable]) -> Ints:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
-
-
 class Support:
     """How a recording's candidates stand to one another, whatever is believed of them."""
 
     def __init__(self, transcript: Transcript, forms: Sequence[Form], found: Candidates) -> None:
         self._found, self._length = found, len(transcript)
-        names = _numbered(form.name for form in forms)
+        names = numbered([form.name for form in forms])[1]
         self._names, self._name = names.max() + 1, names[found.form]
-        self._text = _numbered(form.keys for form in forms)[found.form]
+        self._text = numbered([form.keys for form in forms])[1][found.form]
         self._words = np.array([len(form.keys) for form in forms])[found.form]
         # A given name says little about which of its bearers is meant.
         self._telling = np.array([form.role != "first" for form in forms])[found.form]
@@ -35,8 +31,8 @@ class Support:
         self._all = np.zeros(len(found.form), np.intp)
         self._one, self._other = overlaps(found, self._all, reach=1)
         spans = zip(found.form.tolist(), found.first.tolist(), found.last.tolist(), strict=True)
-        self._repeat = _numbered((form, *transcript.keys[first:last]) for form, first, last in spans)
-        words = _numbered(["", *transcript.keys, ""])
+        self._repeat = numbered([(form, *transcript.keys[first:last]) for form, first, last in spans])[1]
+        words = numbered(["", *transcript.keys, ""])[1]
         self._beside = {"before": words[found.first], "after": words[found.last + 1]}
         self._counts = np.bincount(words)
 
@@ -73,7 +69,8 @@ class Support:
         place = groups * 2 * (self._length + _TURN) + first
         order = np.argsort(place, kind="stable")
         low, high = (
-            totals(weights[order])[np.searchsorted(place[order], place + to)] for to in (-back, ahead + 1)
+            running_totals(weights[order])[np.searchsorted(place[order], place + to)]
+            for to in (-back, ahead + 1)
         )
         step = first[other] - first[one]
         touching = (groups[one] == groups[other]) & (-back <= step) & (step <= ahead)

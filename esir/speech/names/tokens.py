@@ -7,9 +7,10 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from esir.records import Segment
+from esir.speech.arrays import running_totals
 from esir.speech.language_model import NATS, trigrams
 from esir.speech.names.channel import SIBILANTS, encode
 from esir.speech.sounds import phones
@@ -83,18 +84,13 @@ def describe(token: str) -> Token:
     )
 
 
-def totals(values: ArrayLike) -> Floats:
-    """Running sums from 0, so that a stretch sums to `totals[last] - totals[first]`."""
-    return np.concatenate([[0.0], np.cumsum(values)])
-
-
 class Transcript:
     """The segments of one recording, end to end. Every array is parallel to `texts`."""
 
     def __init__(self, segments: Sequence[Segment]) -> None:
         split = [segment.text.split() for segment in segments]
         self.texts = [text for texts in split for text in texts]
-        self.starts = totals([len(texts) for texts in split]).astype(np.intp)
+        self.starts = running_totals([len(texts) for texts in split]).astype(np.intp)
         self.segment = np.repeat(np.arange(len(split)), np.diff(self.starts))
         numbers = {text: number for number, text in enumerate(dict.fromkeys(self.texts))}
         self._types = list(map(describe, numbers))
@@ -103,7 +99,7 @@ class Transcript:
         self.keys = [token.key for token in self.tokens]
         self.counts = Counter(self.keys)
         self.sound = "".join([token.sound for token in self.tokens])
-        self.offsets = totals(self.each(lambda token: len(token.sound))).astype(np.intp)
+        self.offsets = running_totals(self.each(lambda token: len(token.sound))).astype(np.intp)
         """Where each token starts in `sound`, and where the last one ends."""
 
     def __len__(self) -> int:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from esir.speech.outliers.arrays import Floats, Integers
+from esir.speech.arrays import Floats, Integers
 from esir.speech.outliers.batch import Batch
 from esir.speech.outliers.evidence import Evidence
 from esir.speech.outliers.language import foreign

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from esir.records import Metadata, Name, Recording, Segment
-from esir.speech.outliers.arrays import Flags, Floats, Integers, extent, pair, ranges
+from esir.speech.arrays import Flags, Floats, Integers, extent, numbered, pair, ranges
 from esir.speech.outliers.ngrams import ngrams
 from esir.speech.words import bare, is_content, spoken, stem
 
@@ -40,12 +40,6 @@ def _word(word: str) -> tuple[str, int, bool]:
     model = ngrams()
     number = model.ids.get(word) or model.ids.get(word.removesuffix("'s"), model.unknown)
     return stem(word), model.ids[STOP] if word == STOP else number, is_content(word)
-
-
-def numbered(items: Sequence[str]) -> tuple[list[str], Integers]:
-    """The distinct items in order of appearance, and each item's place among them."""
-    places = {item: place for place, item in enumerate(dict.fromkeys(items))}
-    return list(places), np.fromiter(map(places.__getitem__, items), np.int64, len(items))
 
 
 def as_recording(segments: Iterable[Segment], names: Names = ()) -> Recording:

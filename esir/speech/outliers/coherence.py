@@ -10,8 +10,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from esir.speech.outliers.arrays import Flags, Floats, Integers
-from esir.speech.outliers.batch import numbered
+from esir.speech.arrays import Flags, Floats, Integers, numbered
 from esir.speech.similarity.measure import UNKNOWN, Similarity
 from esir.speech.words import stem
 

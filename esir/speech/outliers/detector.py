@@ -12,8 +12,8 @@ import numpy as np
 
 from esir.errors import UsageError
 from esir.records import Recording, Segment
+from esir.speech.arrays import Floats
 from esir.speech.outliers import auto
-from esir.speech.outliers.arrays import Floats
 from esir.speech.outliers.batch import Batch, Names, as_recording, batches
 from esir.speech.outliers.coherence import AGGREGATES, NEIGHBOURHOODS, relative_coherence
 from esir.speech.outliers.language import foreign

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from esir.speech.outliers.arrays import Flags, Floats, Integers, classes, on_grid, pair, running_totals
+from esir.speech.arrays import Flags, Floats, Integers, classes, on_grid, pair, running_totals
 from esir.speech.outliers.batch import Batch
 from esir.speech.outliers.meaning import coherence_columns
 from esir.speech.outliers.ngrams import ngrams

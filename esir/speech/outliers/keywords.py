@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from esir.speech.outliers.arrays import Flags, Floats, Integers
+from esir.speech.arrays import Flags, Floats, Integers
 from esir.speech.outliers.batch import Batch
 from esir.speech.outliers.detector import Detector
 from esir.speech.outliers.meaning import topic_fit, vector_rows

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from esir.speech.outliers.arrays import Flags, extent, running_totals
+from esir.speech.arrays import Flags, extent, running_totals
 from esir.speech.outliers.batch import STOP, Batch
 from esir.speech.outliers.ngrams import ngrams
 

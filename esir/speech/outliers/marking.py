@@ -11,7 +11,7 @@ from esir.formats.files import StrPath
 from esir.formats.metadata import to_json as metadata_to_json
 from esir.formats.segments import to_json
 from esir.records import PLACEHOLDER, Recording, Segment
-from esir.speech.outliers.arrays import Flags, Floats
+from esir.speech.arrays import Flags, Floats
 from esir.speech.outliers.detector import Detector, Paths
 from esir.speech.outliers.transcripts import open_transcripts
 

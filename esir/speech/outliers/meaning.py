@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from esir.speech.outliers.arrays import Floats, Integers, pair
+from esir.speech.arrays import Floats, Integers, pair
 from esir.speech.outliers.batch import Batch
 from esir.speech.outliers.coherence import WINDOW
 from esir.speech.similarity.measure import UNKNOWN

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from esir.speech.outliers.arrays import GRID, Flags, Floats, Integers
+from esir.speech.arrays import GRID, Flags, Floats, Integers
 
 _LIMIT = 4
 """Inputs are cut at this many standard deviations: nothing is known of text beyond them."""

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from esir.errors import EsirError
+from esir.speech.arrays import Flags, Floats, Integers, on_grid
 from esir.speech.language_model import MODELS, NATS
-from esir.speech.outliers.arrays import Flags, Floats, Integers, on_grid
 
 UNKNOWN_LOG_PROBABILITY = -18.0
 """About that of the rarest tenth of the model's words."""

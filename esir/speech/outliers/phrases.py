@@ -6,8 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from esir.speech.outliers.arrays import Flags, Floats, Integers, classes, extent, pair, ranges, running_totals
-from esir.speech.outliers.batch import Batch, numbered
+from esir.speech.arrays import (
+    Flags,
+    Floats,
+    Integers,
+    classes,
+    extent,
+    numbered,
+    pair,
+    ranges,
+    running_totals,
+)
+from esir.speech.outliers.batch import Batch
 from esir.speech.outliers.language import foreign
 from esir.speech.outliers.ngrams import ngrams
 from esir.speech.words import DATA, bare, is_content, spoken, stem

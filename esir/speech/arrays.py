@@ -4,7 +4,8 @@ Numbers that will be summed are first put on a binary grid. Their sums are then 
 so a recording's scores do not depend on the recordings beside it, nor on the BLAS library.
 """
 
-from typing import Any
+from collections.abc import Hashable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+T = TypeVar("T", bound=Hashable)
 
 GRID = 64
 
@@ -32,12 +34,18 @@ def classes(keys: Integers) -> tuple[Integers, Integers]:
     return numbers, counts[numbers]
 
 
-def ranges(starts: Integers, lengths: Integers) -> Integers:
+def numbered(items: Sequence[T]) -> tuple[list[T], NDArray[np.int64]]:
+    """The distinct items in order of appearance, and each item's place among them."""
+    places = {item: place for place, item in enumerate(dict.fromkeys(items))}
+    return list(places), np.fromiter(map(places.__getitem__, items), np.int64, len(items))
+
+
+def ranges(starts: Integers, lengths: Integers) -> NDArray[np.intp]:
     """`arange(start, start + length)` for each start and length, joined."""
     return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
 
 
-def running_totals(values: Floats | Flags) -> Floats:
+def running_totals(values: Floats | Integers | Flags | Sequence[float]) -> NDArray[np.float64]:
     """`totals[b] - totals[a]` is the sum of `values[a:b]`."""
     totals = np.zeros(len(values) + 1)
     np.cumsum(values, out=totals[1:])
